@@ -1,0 +1,1 @@
+//! Reaches a goal on a phone with a language model.

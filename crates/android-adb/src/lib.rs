@@ -1,0 +1,1 @@
+//! Drives an Android phone over the adb server's socket.

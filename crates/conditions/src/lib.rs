@@ -1,0 +1,1 @@
+//! Evaluates workflow conditions and expected states against a screen.

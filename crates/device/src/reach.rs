@@ -1,0 +1,129 @@
+//! Where a finger would land on an element and on nothing else.
+
+use std::collections::HashMap;
+
+use crate::{Element, Rect};
+
+/// Bounds the search for a free part on screens with thousands of overlapping controls.
+const MAX_FREE_PARTS: usize = 64;
+
+/// Whether an element can be touched now.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reach<'a> {
+    /// This is its largest part that nothing covers.
+    Free(Rect),
+    /// Its bounds are empty or inverted.
+    NoArea,
+    /// It lies outside the display or its list, or all but a sliver of it does.
+    OutOfView,
+    /// It is still moving.
+    Moving,
+    /// The keyboard hides it.
+    UnderKeyboard,
+    /// This control hides it, or all but a sliver of it.
+    Covered(Element<'a>),
+}
+
+impl<'a> Element<'a> {
+    /// Whether it can be touched now, and where.
+    pub fn reach(self) -> Reach<'a> {
+        if self.bounds.is_empty() {
+            return Reach::NoArea;
+        } else if self.moving {
+            return Reach::Moving;
+        }
+        let visible = self.visible_bounds();
+        if visible.is_empty() || self.is_sliver(visible) {
+            return Reach::OutOfView;
+        }
+
+        let covers = self.covers(visible);
+        let mut parts = covers.iter().fold(vec![visible], |parts, cover| cut(parts, cover.bounds));
+        parts.retain(|part| !self.is_sliver(*part));
+        let largest_cover = covers.iter().max_by_key(|c| c.bounds.intersection(visible).area());
+        if let (true, Some(cover)) = (parts.is_empty(), largest_cover) {
+            return Reach::Covered(*cover);
+        }
+        if let Some(keyboard) = self.scene().keyboard_area() {
+            parts = cut(parts, keyboard);
+            parts.retain(|part| !self.is_sliver(*part));
+        }
+
+        // A card's own buttons are not the card, so stay off them where there is room.
+        let buttons = self.subtree().skip(1).filter(|inner| inner.takes_touches());
+        let own = buttons.fold(parts.clone(), |parts, button| cut(parts, button.bounds));
+        let roomy = own.into_iter().filter(|part| !self.is_sliver(*part));
+        let best = roomy.max_by_key(|part| part.area());
+        let best = best.or_else(|| parts.into_iter().max_by_key(|part| part.area()));
+        best.map_or(Reach::UnderKeyboard, Reach::Free)
+    }
+
+    /// The part of it that is inside the display and inside each list that holds it.
+    pub fn visible_bounds(self) -> Rect {
+        let frames = self.lineage().filter(|outer| outer.scrollable).map(|outer| outer.bounds);
+        frames.fold(self.bounds.intersection(self.scene().display()), Rect::intersection)
+    }
+
+    /// Whether `part` is a remnant of it too thin to hit reliably: about 9 dp on a phone.
+    fn is_sliver(self, part: Rect) -> bool {
+        let display = self.scene().display();
+        let finger = display.width().min(display.height()) / 45;
+        part.height() < finger.min(self.bounds.height())
+            || part.width() < finger.min(self.bounds.width())
+    }
+
+    /// The controls that are drawn over `area` and would take a touch meant for this element.
+    fn covers(self, area: Rect) -> Vec<Self> {
+        let branches: HashMap<_, _> =
+            self.lineage().map(|e| (e.parent().map(Self::position), e)).collect();
+        let is_drawn_later = |other: Self| {
+            let fork = other.lineage().find_map(|theirs| {
+                Some((theirs, *branches.get(&theirs.parent().map(Self::position))?))
+            });
+            fork.is_some_and(|(theirs, ours)| match (theirs.drawing_order, ours.drawing_order) {
+                (Some(over), Some(under)) if over != under => over > under,
+                _ => theirs.position() > ours.position(),
+            })
+        };
+        let overlapping =
+            self.scene().elements().filter(|e| e.takes_touches() && e.bounds.overlaps(area));
+        overlapping
+            .filter(|other| !other.holds(self) && !self.holds(*other))
+            .filter(|other| !other.is_backdrop_of(self) && is_drawn_later(*other))
+            .collect()
+    }
+
+    /// Layouts often put a decorative, clickable image around its sibling.
+    fn is_backdrop_of(self, target: Self) -> bool {
+        self.class_name.contains("Image")
+            && !self.is_labelled()
+            && self.children().next().is_none()
+            && self.parent() == target.parent()
+            && self.bounds.encloses(target.bounds)
+    }
+}
+
+/// The largest rectangles that remain of `parts` outside `hole`. They may overlap each other.
+fn cut(parts: Vec<Rect>, hole: Rect) -> Vec<Rect> {
+    let mut remaining = Vec::new();
+    for part in parts {
+        if part.overlaps(hole) {
+            let around = [
+                Rect { bottom: hole.top, ..part },
+                Rect { top: hole.bottom, ..part },
+                Rect { right: hole.left, ..part },
+                Rect { left: hole.right, ..part },
+            ];
+            remaining.extend(around.into_iter().filter(|side| !side.is_empty()));
+        } else {
+            remaining.push(part);
+        }
+    }
+    if remaining.len() > MAX_FREE_PARTS {
+        remaining.sort_by_key(|part| -part.area());
+        remaining.dedup();
+        remaining.truncate(MAX_FREE_PARTS);
+    }
+    remaining
+}

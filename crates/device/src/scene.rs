@@ -1,0 +1,271 @@
+//! One look at the screen.
+
+mod change;
+mod element;
+mod outline;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::change::Fingerprint;
+pub use self::element::Element;
+use crate::{Node, Obstacle, Rect, text};
+
+/// The elements on the screen at one moment, with the app and keyboard state that go with them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredScene", into = "StoredScene")]
+pub struct Scene {
+    slots: Vec<Slot>,
+    display: Option<Rect>,
+    foreground: Foreground,
+    keyboard: Keyboard,
+    settled: bool,
+}
+
+/// A node and its place in the tree. Slots are in document order, so a subtree is a range.
+#[derive(Debug, Clone, PartialEq)]
+struct Slot {
+    node: Node,
+    depth: usize,
+    parent: Option<usize>,
+    subtree_end: usize,
+    child_index: u32,
+    /// The nearest slot that takes touches: this one or an ancestor.
+    control: Option<usize>,
+}
+
+/// The app in front.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Foreground {
+    /// Its package.
+    pub package: Option<String>,
+    /// The full class name of its activity.
+    pub activity: Option<String>,
+    /// The window's title. A title that is only a component name counts as none.
+    pub window_title: Option<String>,
+}
+
+impl Foreground {
+    /// The app `package`, with no activity or title known.
+    pub fn new(package: impl Into<String>) -> Self {
+        Self { package: Some(package.into()), ..Self::default() }
+    }
+}
+
+/// The on-screen keyboard, which dumps do not show.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Keyboard {
+    /// It is not up.
+    #[default]
+    Hidden,
+    /// It is up, over this area if the phone says where.
+    Shown(Option<Rect>),
+}
+
+impl Keyboard {
+    /// Whether it is up.
+    pub fn is_shown(self) -> bool {
+        self != Self::Hidden
+    }
+}
+
+impl Scene {
+    /// A settled scene from nodes in document order, each with its depth; roots have depth 0, and
+    /// the first root is the active window.
+    pub fn new(nodes: impl IntoIterator<Item = (usize, Node)>) -> Self {
+        let mut slots: Vec<Slot> = Vec::new();
+        let mut open: Vec<usize> = Vec::new();
+        for (depth, node) in nodes {
+            let position = slots.len();
+            let mut previous_sibling = None;
+            for closed in open.drain(depth.min(open.len())..).rev() {
+                slots[closed].subtree_end = position;
+                previous_sibling = Some(slots[closed].child_index);
+            }
+            let parent = open.last().copied();
+            let next_free = previous_sibling.map_or(0, |index| index.saturating_add(1));
+            let reported = node.index.filter(|_| parent.is_some());
+            let inherited = parent.and_then(|parent| slots[parent].control);
+            slots.push(Slot {
+                depth: open.len(),
+                parent,
+                subtree_end: 0,
+                child_index: reported.map_or(next_free, |index| index.max(next_free)),
+                control: if node.takes_touches() { Some(position) } else { inherited },
+                node,
+            });
+            open.push(position);
+        }
+        for unclosed in open {
+            slots[unclosed].subtree_end = slots.len();
+        }
+        let (foreground, keyboard) = Default::default();
+        Self { slots, display: None, foreground, keyboard, settled: true }
+    }
+
+    /// Says which app is in front.
+    #[must_use]
+    pub fn with_foreground(self, foreground: Foreground) -> Self {
+        Self { foreground, ..self }
+    }
+
+    /// Says whether the keyboard is up.
+    #[must_use]
+    pub fn with_keyboard(self, keyboard: Keyboard) -> Self {
+        Self { keyboard, ..self }
+    }
+
+    /// Gives the display's size as it is now rotated. A dialog's dump does not tell it.
+    #[must_use]
+    pub fn with_display(self, width: i32, height: i32) -> Self {
+        Self { display: Some(Rect::new(0, 0, width, height)), ..self }
+    }
+
+    /// Marks a look that did not wait for the screen to come to rest.
+    #[must_use]
+    pub fn unsettled(self) -> Self {
+        Self { settled: false, ..self }
+    }
+
+    /// Whether the phone waited for the screen to come to rest.
+    pub fn is_settled(&self) -> bool {
+        self.settled
+    }
+
+    /// Every element, in document order.
+    pub fn elements(&self) -> impl DoubleEndedIterator<Item = Element<'_>> + ExactSizeIterator {
+        (0..self.slots.len()).map(|position| Element::new(self, position))
+    }
+
+    /// The element with this path of child indexes, such as `0.2.1`.
+    pub fn element(&self, node_id: &str) -> Option<Element<'_>> {
+        let mut path = node_id.trim().split('.').map(|index| index.parse::<u32>().ok());
+        let first = path.next()??;
+        let root = self.windows().find(|root| root.child_index() == first)?;
+        path.try_fold(root, |parent, index| {
+            parent.children().find(|child| Some(child.child_index()) == index)
+        })
+    }
+
+    /// The root of each window, the active one first.
+    pub fn windows(&self) -> impl Iterator<Item = Element<'_>> {
+        Element::siblings(self, 0..self.slots.len())
+    }
+
+    /// The bounds of the active window: for a dialog, the dialog.
+    pub fn window(&self) -> Rect {
+        self.slots.first().map_or_else(Rect::default, |root| root.node.bounds)
+    }
+
+    /// The whole display if its size is known, else as much of it as the windows show.
+    pub fn display(&self) -> Rect {
+        self.display.unwrap_or_else(|| {
+            self.windows().fold(Rect::default(), |seen, root| {
+                Rect::new(
+                    0,
+                    0,
+                    seen.right.max(root.bounds.right),
+                    seen.bottom.max(root.bounds.bottom),
+                )
+            })
+        })
+    }
+
+    /// The package whose window is showing, or nothing if that is unknown.
+    pub fn package(&self) -> &str {
+        let shown = self.slots.iter().map(|slot| &slot.node.package).find(|name| !name.is_empty());
+        shown.or(self.foreground.package.as_ref()).map_or("", String::as_str)
+    }
+
+    /// What the window manager says is in front.
+    pub fn foreground(&self) -> &Foreground {
+        &self.foreground
+    }
+
+    /// Whether the keyboard is up.
+    pub fn keyboard(&self) -> Keyboard {
+        self.keyboard
+    }
+
+    /// The part of the display that the keyboard may hide.
+    pub fn keyboard_area(&self) -> Option<Rect> {
+        let Keyboard::Shown(area) = self.keyboard else { return None };
+        // Too large a guess only closes the keyboard early; too small a guess would tap a key.
+        let display = self.display();
+        let landscape = display.width() > display.height();
+        let top = display.height() / if landscape { 5 } else { 3 };
+        Some(area.unwrap_or(Rect { top, ..display }))
+    }
+
+    /// Whether some element's text or description holds `part`, compared by [`text::fold`].
+    pub fn contains_text(&self, part: &str) -> bool {
+        let part = text::fold(part);
+        self.elements().any(|element| {
+            let shown = [&element.text, &element.content_description];
+            shown.iter().any(|shown| !shown.is_empty() && text::fold(shown).contains(&part))
+        })
+    }
+
+    /// A system screen that stands between the user and the app, if this is one.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        let has = |ids: &[&str]| self.elements().any(|e| ids.contains(&e.view_id.as_str()));
+        if has(&["android:id/aerr_wait"]) {
+            Some(Obstacle::NotResponding)
+        } else if has(&["android:id/aerr_close", "android:id/aerr_restart"]) {
+            Some(Obstacle::AppCrashed)
+        } else if has(&[
+            "com.android.systemui:id/keyguard_bottom_area",
+            "com.android.systemui:id/keyguard_host_view",
+            "com.android.systemui:id/keyguard_indication_area",
+            "com.android.systemui:id/keyguard_status_view",
+        ]) {
+            Some(Obstacle::Locked)
+        } else {
+            None
+        }
+    }
+
+    /// A copy in which `edit` has changed each node, and `edit_title` the window's title.
+    #[must_use]
+    pub fn edited(
+        &self,
+        mut edit: impl FnMut(&mut Node),
+        edit_title: impl FnOnce(&mut String),
+    ) -> Self {
+        let mut stored = StoredScene::from(self.clone());
+        stored.nodes.iter_mut().for_each(|stored| edit(&mut stored.node));
+        stored.foreground.window_title.as_mut().map(edit_title);
+        stored.into()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredScene {
+    nodes: Vec<StoredNode>,
+    display: Option<Rect>,
+    foreground: Foreground,
+    keyboard: Keyboard,
+    settled: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNode {
+    depth: usize,
+    #[serde(flatten)]
+    node: Node,
+}
+
+impl From<Scene> for StoredScene {
+    fn from(Scene { slots, display, foreground, keyboard, settled }: Scene) -> Self {
+        let nodes = slots.into_iter().map(|Slot { depth, node, .. }| StoredNode { depth, node });
+        Self { nodes: nodes.collect(), display, foreground, keyboard, settled }
+    }
+}
+
+impl From<StoredScene> for Scene {
+    fn from(StoredScene { nodes, display, foreground, keyboard, settled }: StoredScene) -> Self {
+        let Self { slots, .. } = Self::new(nodes.into_iter().map(|n| (n.depth, n.node)));
+        Self { slots, display, foreground, keyboard, settled }
+    }
+}

@@ -1,0 +1,205 @@
+//! Naming an element.
+
+mod matching;
+mod resolve;
+mod suggest;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use regex::{Regex, RegexBuilder};
+
+pub use self::resolve::{Found, ResolveError, Role};
+pub use self::suggest::Suggester;
+use crate::{Rect, text};
+
+/// Describes an element. Everything that it says must hold of one element.
+#[derive(Debug, Clone, Default)]
+pub struct Selector {
+    /// The fields as given, in the order of [`Selector::KEYS`].
+    fields: Vec<(&'static str, String)>,
+    mode: MatchMode,
+    text: Option<Pattern>,
+    content_description: Option<Pattern>,
+    bounds: Option<Rect>,
+    enabled: Option<bool>,
+    checked: Option<bool>,
+    index: Option<usize>,
+}
+
+/// How `text` and `content_description` are compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatchMode {
+    /// The label is the text.
+    Exact,
+    /// The label holds the text; a label that is the text wins.
+    #[default]
+    Contains,
+    /// As `Contains`, or the label holds all of the text's words in any order.
+    Semantic,
+    /// The text is a case-blind regular expression, sought anywhere in the label.
+    Regex,
+}
+
+impl MatchMode {
+    /// The names that workflows use.
+    pub const NAMES: &[&str] = &["exact", "contains", "semantic", "regex"];
+
+    fn parse(text: &str) -> Option<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "exact" => Some(Self::Exact),
+            "contains" => Some(Self::Contains),
+            "semantic" => Some(Self::Semantic),
+            "regex" => Some(Self::Regex),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Pattern {
+    Folded(String),
+    Regex(Regex),
+}
+
+/// A selector's field whose value makes no sense.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}` must be {expected}, not \"{value}\"")]
+#[non_exhaustive]
+pub struct FieldError {
+    /// The field's key, with its prefix.
+    pub key: String,
+    /// The value that was given.
+    pub value: String,
+    /// What it should have been.
+    pub expected: String,
+}
+
+impl Selector {
+    /// The keys that name an element.
+    pub const NAMING_KEYS: [&str; 5] =
+        ["text", "content_description", "view_id", "node_id", "bounds"];
+
+    /// The keys that place an element by the exact text of another.
+    pub const RELATION_KEYS: [&str; 5] = ["below", "above", "left_of", "right_of", "near"];
+
+    /// Every key: those that name an element, then those that narrow the choice.
+    pub const KEYS: [&str; 15] = [
+        "text",
+        "content_description",
+        "view_id",
+        "node_id",
+        "bounds",
+        "class_name",
+        "match",
+        "enabled",
+        "checked",
+        "below",
+        "above",
+        "left_of",
+        "right_of",
+        "near",
+        "index",
+    ];
+
+    /// The element whose label is `text`, or else holds it.
+    pub fn text(text: &str) -> Self {
+        let fields = vec![("text", text.to_owned())];
+        Self { fields, text: Some(Pattern::Folded(text::fold(text))), ..Self::default() }
+    }
+
+    /// Reads the fields whose keys are `prefix` and one of [`KEYS`](Self::KEYS). Other fields and
+    /// blank values are passed over.
+    ///
+    /// ```
+    /// # use tapline_device::Selector;
+    /// let args = [("text", "milk"), ("target_view_id", "query"), ("target_index", "1")];
+    /// let selector = Selector::from_fields("target_", args).unwrap();
+    /// assert_eq!(selector.to_string(), r#"view_id "query", index "1""#);
+    /// ```
+    pub fn from_fields<K: AsRef<str>, V: AsRef<str>>(
+        prefix: &str,
+        fields: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Self, Vec<FieldError>> {
+        let mut given = BTreeMap::new();
+        for (key, value) in fields {
+            let key = key.as_ref().strip_prefix(prefix);
+            let rank = Self::KEYS.iter().position(|known| Some(*known) == key);
+            if let Some(rank) = rank.filter(|_| !value.as_ref().trim().is_empty()) {
+                given.insert(rank, (Self::KEYS[rank], value.as_ref().to_owned()));
+            }
+        }
+        let mut selector = Self { fields: given.into_values().collect(), ..Self::default() };
+        selector.mode = selector.field("match").and_then(MatchMode::parse).unwrap_or_default();
+        let mut errors = Vec::new();
+        for (key, value) in selector.fields.clone() {
+            if let Err(expected) = selector.interpret(key, &value) {
+                errors.push(FieldError { key: format!("{prefix}{key}"), value, expected });
+            }
+        }
+        if errors.is_empty() { Ok(selector) } else { Err(errors) }
+    }
+
+    fn interpret(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let flag = || value.trim().to_ascii_lowercase().parse().map_err(|_| "true or false");
+        match key {
+            "text" => self.text = Some(self.pattern(value)?),
+            "content_description" => self.content_description = Some(self.pattern(value)?),
+            "bounds" => {
+                let bounds = Rect::parse(value).ok_or("four integers: left,top,right,bottom")?;
+                self.bounds = Some(bounds);
+            }
+            "enabled" => self.enabled = Some(flag()?),
+            "checked" => self.checked = Some(flag()?),
+            "index" => self.index = Some(value.trim().parse().map_err(|_| "a count from 0")?),
+            "match" if MatchMode::parse(value).is_none() => {
+                return Err(format!("one of {}", MatchMode::NAMES.join(", ")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn pattern(&self, value: &str) -> Result<Pattern, &'static str> {
+        if self.mode == MatchMode::Regex {
+            let regex = RegexBuilder::new(value).case_insensitive(true).build();
+            return regex.map(Pattern::Regex).map_err(|_| "a regular expression");
+        }
+        Some(text::fold(value)).filter(|f| !f.is_empty()).map(Pattern::Folded).ok_or("visible text")
+    }
+
+    /// Its keys and values, in the order of [`KEYS`](Self::KEYS).
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.fields.iter().map(|(key, value)| (*key, value.as_str()))
+    }
+
+    /// The value given for `key`.
+    pub fn field(&self, key: &str) -> Option<&str> {
+        self.fields().find(|(given, _)| *given == key).map(|(_, value)| value)
+    }
+
+    /// Whether it says nothing about the element.
+    pub fn is_empty(&self) -> bool {
+        self.fields().all(|(key, _)| key == "match")
+    }
+
+    /// The words that it looks for, to compare with the labels that were there instead.
+    pub fn sought(&self) -> &str {
+        self.fields().next().map_or("", |(_, value)| value)
+    }
+}
+
+impl PartialEq for Selector {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields == other.fields
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields: Vec<_> =
+            self.fields().map(|(key, value)| format!("{key} \"{value}\"")).collect();
+        f.write_str(&fields.join(", "))
+    }
+}

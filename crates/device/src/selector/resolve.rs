@@ -1,0 +1,232 @@
+//! Choosing the one element that a selector means, or refusing to guess.
+
+use std::collections::HashSet;
+
+use super::Selector;
+use super::matching::{Fit, distance};
+use crate::{Element, Scene, text};
+
+const AMBIGUOUS_SHOWN: usize = 6;
+
+/// What the element is wanted for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Reading or touching.
+    #[default]
+    Any,
+    /// Typing: a match stands for the text field that it is, is in, or alone holds.
+    Field,
+    /// Scrolling: a match stands for the list that it is or is in.
+    List,
+}
+
+impl Role {
+    fn element_for(self, matched: Element<'_>) -> Option<Element<'_>> {
+        match self {
+            Self::Any => Some(matched),
+            Self::List => matched.lineage().find(|outer| outer.scrollable),
+            Self::Field => matched.lineage().find(|outer| outer.is_editable()).or_else(|| {
+                let mut fields = matched.subtree().filter(|inner| inner.is_editable());
+                fields.next().filter(|_| fields.next().is_none())
+            }),
+        }
+    }
+}
+
+/// An element that fits a selector.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Found<'a> {
+    /// The element.
+    pub element: Element<'a>,
+    /// Whether its label only holds the text that was sought.
+    pub partial: bool,
+}
+
+/// Why a selector does not name one element.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ResolveError {
+    /// Nothing fits the selector that this shows.
+    #[error("no element has {0}")]
+    NotFound(String),
+    /// Several elements fit equally well.
+    #[error(
+        "{count} elements have {selector}: {}. Choose one with `index`, or with `below`, `above`, \
+         `left_of`, `right_of` or `near` another element's text",
+        candidates.join("; ")
+    )]
+    #[non_exhaustive]
+    Ambiguous {
+        /// The selector.
+        selector: String,
+        /// How many fit.
+        count: usize,
+        /// The first few, each with its `index`.
+        candidates: Vec<String>,
+    },
+    /// The element that this shows fits, but cannot be typed into.
+    #[error(
+        "{0} is not a text field. If it is a field's caption, name the field with `below` or `right_of`"
+    )]
+    NotAField(String),
+    /// The element that this shows fits, but does not scroll.
+    #[error("{0} is not in a list that scrolls")]
+    NotAList(String),
+    /// `checked` was asked of a label whose row does not have exactly one switch.
+    #[error("the row of {0} has {1} switches, so `checked` cannot be read")]
+    NoSingleSwitch(String, usize),
+}
+
+/// Matches compare field by field, and the least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    fit: Fit,
+    hidden: bool,
+    distance: i64,
+    /// 0 for a control, 1 for a label inside one, 2 for a plain label.
+    plainness: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Match<'a> {
+    rank: Rank,
+    element: Element<'a>,
+}
+
+impl<'a> Match<'a> {
+    fn found(self) -> Found<'a> {
+        Found { element: self.element, partial: self.rank.fit != Fit::Exact }
+    }
+}
+
+impl Selector {
+    /// The one best match: an exact label beats a partial one, then a clickable element beats a
+    /// plain one. Equal matches that lead to the same control are one target.
+    pub fn resolve<'a>(&self, scene: &'a Scene) -> Result<Found<'a>, ResolveError> {
+        self.resolve_as(scene, Role::Any)
+    }
+
+    /// Like [`resolve`](Self::resolve), among the elements that can play `role`.
+    pub fn resolve_as<'a>(&self, scene: &'a Scene, role: Role) -> Result<Found<'a>, ResolveError> {
+        let mut matches = self.ranked(scene, role)?;
+        if let Some(best) = matches.first().map(|best| best.rank) {
+            matches.retain(|other| other.rank == best);
+        }
+        match matches.as_slice() {
+            [only] => Ok(only.found()),
+            [] => Err(self.why_none(scene, role)),
+            several => Err(ResolveError::Ambiguous {
+                selector: self.to_string(),
+                count: several.len(),
+                candidates: (several.iter().take(AMBIGUOUS_SHOWN).enumerate())
+                    .map(|(index, tied)| format!("index {index} is {}", tied.element))
+                    .collect(),
+            }),
+        }
+    }
+
+    /// Every match, the best first.
+    pub fn find_all<'a>(&self, scene: &'a Scene) -> Result<Vec<Found<'a>>, ResolveError> {
+        Ok(self.ranked(scene, Role::Any)?.into_iter().map(Match::found).collect())
+    }
+
+    fn why_none(&self, scene: &Scene, role: Role) -> ResolveError {
+        let is_named = Self::NAMING_KEYS.iter().any(|key| self.field(key).is_some());
+        let unfit = self.ranked(scene, Role::Any).unwrap_or_default();
+        match (role, unfit.first().filter(|_| is_named)) {
+            (Role::Field, Some(unfit)) => ResolveError::NotAField(unfit.element.to_string()),
+            (Role::List, Some(unfit)) => ResolveError::NotAList(unfit.element.to_string()),
+            _ => ResolveError::NotFound(self.to_string()),
+        }
+    }
+
+    fn ranked<'a>(&self, scene: &'a Scene, role: Role) -> Result<Vec<Match<'a>>, ResolveError> {
+        let candidates: Vec<_> = match self.field("node_id") {
+            Some(node_id) => scene.element(node_id).into_iter().collect(),
+            None => scene.elements().collect(),
+        };
+        let anchors = self.anchors(scene);
+        let mut matches: Vec<_> = candidates
+            .into_iter()
+            .filter_map(|matched| {
+                let fit = self.fit(matched)?;
+                let distance = distance_to_anchors(matched, &anchors)?;
+                let element = role.element_for(matched)?;
+                let plainness = match element.control() {
+                    Some(control) => u8::from(control != element),
+                    None => 2,
+                };
+                let rank = Rank { fit, hidden: element.bounds.is_empty(), distance, plainness };
+                Some(Match { rank, element })
+            })
+            .collect();
+        matches.sort_by_key(|found| (found.rank, !found.element.is_labelled()));
+        drop_same_targets(&mut matches);
+        if let Some(checked) = self.checked {
+            matches = with_switch(matches, checked)?;
+        }
+        Ok(match self.index {
+            Some(index) => nth(matches, index).into_iter().collect(),
+            None => matches,
+        })
+    }
+
+    fn anchors<'a>(&self, scene: &'a Scene) -> Vec<(&'static str, Vec<Element<'a>>)> {
+        let relations = self.fields().filter(|(key, _)| Self::RELATION_KEYS.contains(key));
+        let labelled = |label: String| {
+            scene.elements().filter(|e| e.is_labelled() && text::fold(e.label()) == label).collect()
+        };
+        relations.map(|(relation, label)| (relation, labelled(text::fold(label)))).collect()
+    }
+}
+
+fn distance_to_anchors(element: Element<'_>, anchors: &[(&str, Vec<Element<'_>>)]) -> Option<i64> {
+    let to_nearest = |(relation, labelled): &(&str, Vec<Element<'_>>)| {
+        let others = labelled.iter().filter(|anchor| **anchor != element);
+        others.filter_map(|anchor| distance(relation, element.bounds, anchor.bounds)).min()
+    };
+    anchors.iter().map(to_nearest).sum()
+}
+
+/// Keeps the best of the matches that lead to one control, as an icon and its caption do.
+fn drop_same_targets(matches: &mut Vec<Match<'_>>) {
+    let mut seen = HashSet::new();
+    matches.retain(|Match { element, .. }| {
+        // A clickable page or list does not make one target of everything in it.
+        let is_page = |control: &Element<'_>| {
+            control.scrollable || control.bounds.area() > element.scene().display().area() / 2
+        };
+        let control = element.control().filter(|control| !is_page(control));
+        seen.insert(control.unwrap_or(*element).position())
+    });
+}
+
+/// The matches whose switch is `checked`. Only the closest labels count, so that "Wi-Fi" being
+/// off is not answered by "Wi-Fi calling" being on.
+fn with_switch(matches: Vec<Match<'_>>, checked: bool) -> Result<Vec<Match<'_>>, ResolveError> {
+    let Some(best) = matches.first().copied() else { return Ok(matches) };
+    let closest = matches.into_iter().filter(|other| other.rank.fit == best.rank.fit);
+    let readable: Vec<_> = closest
+        .filter_map(|found| match found.element.switches().as_slice() {
+            [switch] => Some((found, switch.checked)),
+            _ => None,
+        })
+        .collect();
+    let Some(nearest) = readable.first().map(|(found, _)| found.rank.distance) else {
+        return Err(ResolveError::NoSingleSwitch(
+            best.element.to_string(),
+            best.element.switches().len(),
+        ));
+    };
+    let wanted =
+        readable.into_iter().filter(|(found, on)| found.rank.distance == nearest && *on == checked);
+    Ok(wanted.map(|(found, _)| found).collect())
+}
+
+/// `index` counts the closest labels, best first and otherwise in document order.
+fn nth(matches: Vec<Match<'_>>, index: usize) -> Option<Match<'_>> {
+    let best = matches.first()?.rank.fit;
+    matches.into_iter().filter(|other| other.rank.fit == best).nth(index)
+}

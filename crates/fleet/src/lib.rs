@@ -1,0 +1,1 @@
+//! Runs Tapline jobs on phones across several hosts, on Temporal.

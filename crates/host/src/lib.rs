@@ -1,0 +1,1 @@
+//! Opens phones, stores and workflow files, and runs workflows and batches.

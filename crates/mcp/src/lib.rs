@@ -1,0 +1,1 @@
+//! An MCP server that lets agents use a phone through Tapline.

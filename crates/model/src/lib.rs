@@ -1,0 +1,1 @@
+//! Tapline's workflows, runs, tool catalog and ports, as plain data.

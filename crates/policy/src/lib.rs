@@ -1,0 +1,1 @@
+//! Decides whether a phone action is allowed, and redacts screens.

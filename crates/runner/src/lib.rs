@@ -1,0 +1,1 @@
+//! Drives a workflow on a phone without ever repeating an action.

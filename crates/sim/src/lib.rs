@@ -1,0 +1,1 @@
+//! A simulated Android phone, and one that plays recorded screens.

@@ -1,0 +1,1 @@
+//! Runs a Tapline skill through a tool executor.

@@ -1,0 +1,1 @@
+//! Tapline's run journal on SQLite.

@@ -1,0 +1,1 @@
+//! Tapline's phone tools as pure state machines.
