@@ -1,1 +1,63 @@
-//! Tapline's workflows, runs, tool catalog and ports, as plain data.
+//! Tapline's vocabulary as plain data, and the ports that join its layers. There is no I/O here,
+//! and the serde form of these types is the form in which they are stored.
+//!
+//! A [`Definition`] is a workflow as someone wrote it. [`Workflow::new`] checks it once, so that
+//! everything above can rely on it. A [`Plan`] pins a workflow with its skills for a [`Run`],
+//! which gains a [`StepResult`] per step. The [`catalog`] says which tools exist and what they
+//! take. [`Store`], [`ToolExecutor`] and [`TaskRunner`] are implemented by other crates.
+//!
+//! ```
+//! use tapline_model::{Condition, Definition, Step, Workflow};
+//!
+//! let locked = Condition::new("scene_contains_text").with("text", "Enter PIN");
+//! let mut definition = Definition::new("unlock", "Unlock if needed");
+//! definition.steps = vec![
+//!     Step::branch("locked", locked, "sign-in", "home"),
+//!     Step::tool("sign-in", "tap", [("text", "Sign in")]),
+//! ];
+//!
+//! let error = Workflow::new(definition.clone()).unwrap_err();
+//! assert_eq!(error.to_string(), "step `locked`: `on_false` names no step: `home`");
+//!
+//! definition.steps.push(Step::call("home", "press_home"));
+//! assert!(Workflow::new(definition).is_ok());
+//! ```
+
+mod call;
+pub mod catalog;
+mod plan;
+mod ports;
+mod problem;
+mod result;
+mod run;
+pub mod template;
+mod validate;
+mod workflow;
+
+pub use call::{Args, Origin, ToolCall};
+pub use plan::{Advice, Plan, Skill, SkillKind, Source};
+pub use ports::{
+    Checkpoint, Claim, PhoneUse, Progress, Store, StoreError, Suspended, Task, TaskOutcome,
+    TaskRunner, TaskStatus, ToolExecutor, Usage,
+};
+pub use problem::{InvalidWorkflow, JsonPath, Problem, Segment, Severity};
+pub use result::{CallResult, Evidence, GoalReport, StepResult, Target};
+pub use run::{Decision, Event, EventKind, Run, RunStatus, WaitReason, Waiting};
+pub use tapline_device as device;
+pub use workflow::{
+    Branch, Condition, Definition, End, ExpectedState, ForEach, Goal, Input, Interrupt, Parameter,
+    Retry, SkillCall, SkillScope, Step, StepKind, StepPolicy, Wait, Workflow, WorkflowClass,
+};
+
+/// A run's variables by name.
+pub type Variables = std::collections::BTreeMap<String, serde_json::Value>;
+
+/// The most steps that a workflow may have.
+pub const MAX_STEPS: usize = 100_000;
+
+/// The most bytes that one variable may hold.
+pub const MAX_VARIABLE_BYTES: usize = 1 << 20;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

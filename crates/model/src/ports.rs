@@ -1,0 +1,9 @@
+//! The traits that other crates implement.
+
+mod executor;
+mod store;
+mod task;
+
+pub use self::executor::{Suspended, ToolExecutor};
+pub use self::store::{Checkpoint, Claim, PhoneUse, Progress, Store, StoreError};
+pub use self::task::{Task, TaskOutcome, TaskRunner, TaskStatus, Usage};

@@ -1,0 +1,206 @@
+//! `{name}` placeholders.
+//!
+//! They are filled in one pass, so a value is never expanded again. There is no escape syntax:
+//! braces around anything but a valid name are literal. `{name.field}` reaches into a variable
+//! that holds an object or a list, and is literal otherwise.
+//!
+//! ```
+//! use tapline_model::{Variables, template};
+//!
+//! let variables = Variables::from([("who".into(), "{who}".into())]);
+//! assert_eq!(template::fill("Hi {who} {Who}", &variables).unwrap(), "Hi {who} {Who}");
+//! ```
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::{Args, MAX_VARIABLE_BYTES, Variables};
+
+/// Why a placeholder could not be filled.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FillError {
+    /// No variable has this name or path.
+    #[error("`{{{0}}}` has no value")]
+    Unset(String),
+    /// The selector field with this key came out blank. Dropping it could hit another element.
+    #[error("`{0}` is blank once its placeholders are filled in")]
+    Blank(String),
+    /// The values add up to more than a variable may hold.
+    #[error("the values filled in are past the limit of 1 MiB")]
+    TooLong,
+}
+
+/// One `{name}` or `{name.field}` in a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placeholder<'a> {
+    /// Its bytes, braces included.
+    pub range: Range<usize>,
+    /// What is between the braces.
+    pub path: &'a str,
+}
+
+impl<'a> Placeholder<'a> {
+    /// The variable that it reads.
+    pub fn name(&self) -> &'a str {
+        self.path.split('.').next().unwrap_or_default()
+    }
+
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.path.contains('.')
+    }
+
+    /// Whether in `script` it is the shell's own `${name}`.
+    pub fn follows_dollar(&self, script: &str) -> bool {
+        script.get(..self.range.start).is_some_and(|before| before.ends_with('$'))
+    }
+
+    /// Its value; `None` if the braces are literal after all.
+    fn value<'v>(&self, variables: &'v Variables) -> Result<Option<Cow<'v, str>>, FillError> {
+        let has_fields = |value: &Value| value.is_object() || value.is_array();
+        if !self.is_plain() && !variables.get(self.name()).is_some_and(has_fields) {
+            return Ok(None);
+        }
+        let value =
+            lookup(variables, self.path).ok_or_else(|| FillError::Unset(self.path.into()))?;
+        Ok(Some(as_text(value)))
+    }
+}
+
+/// Whether `name` can name a variable: a lower-case letter, then those, digits or `_`.
+pub fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase()) && name.bytes().all(is_name_byte)
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_'
+}
+
+/// The placeholders in `text`, in order.
+pub fn placeholders(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
+    text.match_indices('{').filter_map(|(start, _)| {
+        let rest = &text[start + 1..];
+        let length = rest.bytes().position(|byte| !is_name_byte(byte) && byte != b'.')?;
+        let found = Placeholder { range: start..start + length + 2, path: &rest[..length] };
+        let is_whole = rest[length..].starts_with('}') && !found.path.split('.').any(str::is_empty);
+        (is_whole && is_name(found.name())).then_some(found)
+    })
+}
+
+/// The variables that `text` cannot be filled without.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    placeholders(text).filter(Placeholder::is_plain).map(|found| found.name())
+}
+
+/// The value at `path`: a variable's name, then any fields or indexes after dots.
+pub fn lookup<'v>(variables: &'v Variables, path: &str) -> Option<&'v Value> {
+    let mut fields = path.split('.');
+    let variable = variables.get(fields.next()?)?;
+    fields.try_fold(variable, |value, field| match value {
+        Value::Array(items) => items.get(field.parse::<usize>().ok()?),
+        _ => value.get(field),
+    })
+}
+
+/// How a value reads in a text: a string as it is, null as nothing, and the rest as JSON.
+pub fn as_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => text.into(),
+        Value::Null => "".into(),
+        other => other.to_string().into(),
+    }
+}
+
+/// Fills in every placeholder.
+pub fn fill(text: &str, variables: &Variables) -> Result<String, FillError> {
+    Filler::strict(variables).fill(text)
+}
+
+/// Fills in the placeholders that name a variable, and leaves the others as written.
+pub fn fill_known(text: &str, variables: &Variables) -> Result<String, FillError> {
+    Filler::lenient(variables).fill(text)
+}
+
+/// Fills in the fields of a selector. With `match: regex` the values are escaped.
+pub fn fill_selector(fields: &Args, variables: &Variables) -> Result<Args, FillError> {
+    Filler::strict(variables).selector(fields)
+}
+
+pub(crate) fn fill_known_selector(fields: &Args, variables: &Variables) -> Result<Args, FillError> {
+    Filler::lenient(variables).selector(fields)
+}
+
+pub(crate) fn fill_selector_field(
+    args: &Args,
+    prefix: &str,
+    key: &str,
+    variables: &Variables,
+) -> Result<String, FillError> {
+    Filler::strict(variables).selector_field(args, prefix, key)
+}
+
+pub(crate) fn fill_pattern(text: &str, variables: &Variables) -> Result<String, FillError> {
+    Filler { for_regex: true, ..Filler::strict(variables) }.fill(text)
+}
+
+pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args, FillError> {
+    let mut values = Args::new();
+    for found in placeholders(script).filter(|found| !found.follows_dollar(script)) {
+        values.extend(found.value(variables)?.map(|value| (found.path.into(), value.into())));
+    }
+    Ok(values)
+}
+
+#[derive(Clone, Copy)]
+struct Filler<'v> {
+    variables: &'v Variables,
+    keeps_unknown: bool,
+    for_regex: bool,
+}
+
+impl<'v> Filler<'v> {
+    fn strict(variables: &'v Variables) -> Self {
+        Self { variables, keeps_unknown: false, for_regex: false }
+    }
+
+    fn lenient(variables: &'v Variables) -> Self {
+        Self { keeps_unknown: true, ..Self::strict(variables) }
+    }
+
+    fn fill(self, text: &str) -> Result<String, FillError> {
+        let mut filled = String::new();
+        let mut copied = 0;
+        for found in placeholders(text) {
+            if self.keeps_unknown && !self.variables.contains_key(found.name()) {
+                continue;
+            }
+            let Some(value) = found.value(self.variables)? else { continue };
+            filled.push_str(&text[copied..found.range.start]);
+            filled.push_str(&if self.for_regex { regex::escape(&value).into() } else { value });
+            copied = found.range.end;
+            if filled.len() > text.len() + MAX_VARIABLE_BYTES {
+                return Err(FillError::TooLong);
+            }
+        }
+        Ok(filled + &text[copied..])
+    }
+
+    fn selector(self, fields: &Args) -> Result<Args, FillError> {
+        fields.keys().map(|key| Ok((key.clone(), self.selector_field(fields, "", key)?))).collect()
+    }
+
+    fn selector_field(self, args: &Args, prefix: &str, key: &str) -> Result<String, FillError> {
+        let written = |key: &str| args.get(key).map_or("", String::as_str);
+        let mode = self.fill(written(&format!("{prefix}match"))).unwrap_or_default();
+        let is_label = matches!(key.strip_prefix(prefix), Some("text" | "content_description"));
+        let for_regex = is_label && mode.trim().eq_ignore_ascii_case("regex");
+        let filled = Self { for_regex, ..self }.fill(written(key))?;
+        if filled.trim().is_empty() && !written(key).trim().is_empty() {
+            return Err(FillError::Blank(key.to_owned()));
+        }
+        Ok(filled)
+    }
+}

@@ -1,0 +1,180 @@
+//! Problems within one step. Paths start at the step.
+
+use std::collections::BTreeSet;
+
+use tapline_device::Selector;
+
+use super::NAME_RULE;
+use crate::{
+    Definition, ExpectedState, JsonPath, Problem, Step, StepKind, Variables, catalog, template,
+};
+
+/// A year. Longer waits are taken for a mistake in the unit.
+const MAX_SECONDS: f64 = 366.0 * 24.0 * 3600.0;
+
+/// What the rest of the workflow means for each of its steps.
+pub(super) struct Context<'a> {
+    allowed_tools: &'a [String],
+    secrets: BTreeSet<&'a str>,
+    defaults: Variables,
+}
+
+fn at(key: &str) -> JsonPath {
+    JsonPath::root().key(key)
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn of(definition: &'a Definition) -> Self {
+        let (allowed_tools, secrets) = (definition.allowed_tools(), definition.secret_names());
+        Self { allowed_tools, secrets, defaults: definition.defaults() }
+    }
+
+    pub(super) fn problems(&self, step: &Step) -> Vec<Problem> {
+        let mut problems = self.of_kind(step);
+        problems.extend(self.of_variables(step));
+        problems
+            .extend(step.expected_state.iter().flat_map(|expected| of_expected_state(expected)));
+        if let Some(timeout) = step.timeout_ms.filter(|timeout| !Step::TIMEOUT_MS.contains(timeout))
+        {
+            let clamped = timeout.clamp(*Step::TIMEOUT_MS.start(), *Step::TIMEOUT_MS.end());
+            problems.push(Problem::warning(
+                at("timeout_ms"),
+                format!("`timeout_ms` {timeout} is clamped to {clamped}"),
+            ));
+        }
+        if step.retry.is_some_and(|retry| retry.attempts == 0) {
+            problems
+                .push(Problem::error(at("retry").key("attempts"), "`attempts` must be 1 or more"));
+        }
+        if step.max_visits == Some(0) {
+            problems.push(Problem::error(at("max_visits"), "`max_visits` must be 1 or more"));
+        }
+        problems
+    }
+
+    fn of_kind(&self, step: &Step) -> Vec<Problem> {
+        let kind = step.kind.name();
+        let needs = |key: &str, text: &str| {
+            text.trim()
+                .is_empty()
+                .then(|| Problem::error(at(key), format!("a `{kind}` step needs `{key}`")))
+        };
+        let cannot_have = |key: &str, given: bool| {
+            given.then(|| {
+                Problem::error(at(key), format!("`{key}` has no meaning on this `{kind}` step"))
+                    .on_key()
+            })
+        };
+        let seconds = |key: &str, value: Option<f64>, least: f64| {
+            let value = value.filter(|value| !(least..=MAX_SECONDS).contains(value))?;
+            Some(Problem::error(
+                at(key),
+                format!("`{key}` must be from {least} to a year, not {value}"),
+            ))
+        };
+        let problems = match &step.kind {
+            StepKind::Tool(call) if call.tool.trim().is_empty() => vec![needs("tool", "")],
+            StepKind::Tool(call) => {
+                let is_allowed =
+                    self.allowed_tools.is_empty() || self.allowed_tools.contains(&call.tool);
+                let message =
+                    || format!("`{}` is not among `skill_scope.allowed_tools`", call.tool);
+                let scope = (!is_allowed).then(|| Problem::error(at("tool"), message()));
+                catalog::check_template(call, &self.defaults)
+                    .into_iter()
+                    .map(Some)
+                    .chain([scope])
+                    .collect()
+            }
+            StepKind::Goal(goal) => vec![
+                needs("goal", &goal.goal),
+                (goal.max_actions == Some(0))
+                    .then(|| Problem::error(at("max_actions"), "`max_actions` must be 1 or more")),
+            ],
+            StepKind::Skill(call) => vec![needs("skill_id", &call.skill_id)],
+            StepKind::Wait(wait) => vec![
+                seconds("timeout_seconds", wait.timeout_seconds, 0.0),
+                seconds("poll_interval_seconds", wait.poll_interval_seconds, 0.001),
+            ],
+            StepKind::Branch(_) => vec![cannot_have("for_each", step.for_each.is_some())],
+            StepKind::Input(input) => vec![
+                needs("prompt", &input.prompt),
+                cannot_have("for_each", input.secret && step.for_each.is_some()),
+                needs("save_as", step.save_as.as_deref().unwrap_or_default())
+                    .filter(|_| input.secret),
+            ],
+            StepKind::End(_) => vec![cannot_have("for_each", step.for_each.is_some())],
+        };
+        problems.into_iter().flatten().collect()
+    }
+
+    fn of_variables(&self, step: &Step) -> Vec<Problem> {
+        let asks_secret = matches!(&step.kind, StepKind::Input(input) if input.secret);
+        let saved = step.save_as.iter().map(|name| (at("save_as"), name, asks_secret));
+        let item = step.for_each.iter().map(|each| (at("for_each").key("as"), &each.item, false));
+        let mut problems = Vec::new();
+        for (path, name, may_be_secret) in saved.chain(item) {
+            if !template::is_name(name) {
+                problems.push(
+                    Problem::error(path, format!("`{name}` cannot name a variable"))
+                        .help(NAME_RULE),
+                );
+            } else if !may_be_secret && self.secrets.contains(name.as_str()) {
+                problems.push(Problem::error(
+                    path,
+                    format!("`{name}` is already the name of a secret"),
+                ));
+            }
+        }
+        if let Some(each) = &step.for_each {
+            let path = at("for_each").key("in");
+            if !template::is_name(each.variable()) {
+                let problem = Problem::error(
+                    path,
+                    format!("`in` must be a variable's name, not \"{}\"", each.list),
+                );
+                problems.push(problem.help("write the name without braces"));
+            } else if self.secrets.contains(each.variable()) {
+                problems
+                    .push(Problem::error(path, format!("`{}` is a secret, not a list", each.list)));
+            }
+        }
+        problems
+    }
+}
+
+fn of_expected_state(expected: &ExpectedState) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (index, fields) in expected.element_present.iter().enumerate() {
+        let path = at("expected_state").key("element_present").index(index);
+        let is_given = |key: &str| fields.get(key).is_some_and(|value| !value.trim().is_empty());
+        if !Selector::NAMING_KEYS.into_iter().any(is_given) && !is_given("class_name") {
+            let keys = Selector::NAMING_KEYS.join("`, `");
+            let message =
+                format!("each of `element_present` needs one of `{keys}` or `class_name`");
+            problems.push(Problem::error(path.clone(), message));
+        }
+        for key in fields.keys().filter(|key| !Selector::KEYS.contains(&key.as_str())) {
+            let problem = Problem::error(path.key(key), format!("a selector has no field `{key}`"));
+            problems.push(problem.on_key().suggesting(key, Selector::KEYS));
+        }
+        let templates =
+            fields.iter().filter(|(_, value)| template::placeholders(value).next().is_some());
+        let unknown = templates.map(|(key, _)| key.as_str()).collect();
+        problems.extend(
+            catalog::check_selector("", fields, &unknown).into_iter().map(|p| p.under(&path)),
+        );
+    }
+    problems
+}
+
+/// Skills and interrupts are tool steps that run straight through.
+pub(super) fn in_sequence(step: &Step, holder: &str) -> Vec<Problem> {
+    if step.tool_call().is_none() {
+        let message = format!("{holder} is made of tool steps, not `{}` steps", step.kind.name());
+        return vec![Problem::error(at("kind"), message)];
+    }
+    let keys = step.jumps().map(|(key, _)| key).chain(step.for_each.iter().map(|_| "for_each"));
+    keys.map(|key| Problem::error(at(key), format!("`{key}` cannot be used in {holder}")).on_key())
+        .collect()
+}

@@ -1,0 +1,96 @@
+//! Whether each placeholder will have a value.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::{
+    Definition, JsonPath, MAX_VARIABLE_BYTES, Problem, Step, Variables, catalog, template,
+};
+
+/// One use of a variable.
+struct Read<'a> {
+    path: JsonPath,
+    step: Option<&'a Step>,
+    name: &'a str,
+    /// In `expected_state`, braces around a name that is no variable are literal.
+    may_be_literal: bool,
+}
+
+fn reads(definition: &Definition) -> impl Iterator<Item = Read<'_>> {
+    let of_interrupts = definition.interrupts.iter().enumerate().flat_map(|(index, interrupt)| {
+        interrupt.when.texts().into_iter().flat_map(template::names).map(move |name| {
+            let path = JsonPath::root().key("interrupts").index(index).key("when");
+            Read { path, step: None, name, may_be_literal: false }
+        })
+    });
+    of_interrupts.chain(definition.all_steps().flat_map(|(at, step)| {
+        step.reads().into_iter().map(move |(keys, name)| {
+            let path = keys.iter().fold(at.clone(), |path, key| path.key(key));
+            Read { path, step: Some(step), name, may_be_literal: keys == ["expected_state"] }
+        })
+    }))
+}
+
+fn saved_names(definition: &Definition) -> HashSet<&str> {
+    definition.steps.iter().filter_map(|step| step.save_as.as_deref()).collect()
+}
+
+pub(crate) fn undeclared_variables(definition: &Definition, given: &Variables) -> Vec<Problem> {
+    let declared: BTreeSet<_> =
+        (definition.parameters.iter().map(|parameter| parameter.name.as_str()))
+            .chain(given.keys().map(String::as_str))
+            .chain(saved_names(definition))
+            .collect();
+    let undeclared = reads(definition)
+        .filter(|read| template::is_name(read.name) && !declared.contains(read.name));
+    let problems = undeclared.map(|Read { path, step, name, may_be_literal }| {
+        let problem = if may_be_literal {
+            Problem::warning(
+                path,
+                format!("`{{{name}}}` is no variable, so the braces are expected on the screen"),
+            )
+        } else {
+            Problem::error(path, format!("`{name}` is neither a parameter nor saved by a step"))
+                .help("declare it in `parameters`")
+        };
+        problem.suggesting(name, declared.iter().copied()).in_step(step.map_or("", |step| &step.id))
+    });
+    problems.collect()
+}
+
+/// What is wrong with starting a run from the `given` variables.
+pub(crate) fn inputs(definition: &Definition, given: &Variables) -> Vec<Problem> {
+    let mut problems = undeclared_variables(definition, given);
+    let mut known = definition.defaults();
+    known.extend(given.clone());
+
+    let saved = saved_names(definition);
+    let used: HashSet<_> = reads(definition).map(|read| read.name).collect();
+    for (index, parameter) in definition.parameters.iter().enumerate() {
+        let name = parameter.name.as_str();
+        let is_needed = parameter.required || used.contains(name) && !saved.contains(name);
+        if is_needed && !known.contains_key(name) {
+            let path = JsonPath::root().key("parameters").index(index).key("name");
+            problems.push(Problem::error(path, format!("the parameter `{name}` needs a value")));
+        }
+    }
+    for (name, value) in given {
+        if template::as_text(value).len() > MAX_VARIABLE_BYTES {
+            let message = format!("the value of `{name}` is past the limit of 1 MiB");
+            problems.push(Problem::error(JsonPath::root().key("parameters"), message));
+        }
+    }
+
+    // What a step overwrites is not known yet.
+    let items =
+        definition.steps.iter().filter_map(|step| Some(step.for_each.as_ref()?.item.as_str()));
+    for name in saved.into_iter().chain(items) {
+        known.remove(name);
+    }
+    for (path, step) in definition.all_steps() {
+        if let Some(call) = step.tool_call().filter(|call| call.reads().next().is_some()) {
+            let found = catalog::check_template(call, &known).into_iter();
+            problems.extend(found.map(|problem| problem.under(&path).in_step(&step.id)));
+        }
+    }
+    problems
+}

@@ -1,0 +1,153 @@
+//! What a step can ask of the screen and the run.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::template::{self, FillError};
+use crate::{Args, Variables, is_default};
+
+/// A question with a yes or no answer, looked up by `kind` in a registry of evaluators.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Condition {
+    /// Which evaluator answers it.
+    pub kind: String,
+    /// What that evaluator takes.
+    #[serde(default)]
+    pub params: Map<String, Value>,
+}
+
+impl Condition {
+    /// A condition with no parameters yet.
+    pub fn new(kind: impl Into<String>) -> Self {
+        Self { kind: kind.into(), params: Map::new() }
+    }
+
+    /// Adds a parameter.
+    #[must_use]
+    pub fn with(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.params.insert(name.into(), value.into());
+        self
+    }
+
+    /// Every text among its parameters, however deep.
+    pub fn texts(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        let mut open: Vec<_> = self.params.values().collect();
+        while let Some(value) = open.pop() {
+            match value {
+                Value::String(text) => texts.push(text.as_str()),
+                Value::Array(items) => open.extend(items),
+                Value::Object(fields) => open.extend(fields.values()),
+                _ => {}
+            }
+        }
+        texts
+    }
+}
+
+/// So that one condition can be a parameter of another.
+impl From<Condition> for Value {
+    fn from(Condition { kind, params }: Condition) -> Self {
+        serde_json::json!({ "kind": kind, "params": params })
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, Value::Object(self.params.clone()))
+    }
+}
+
+/// What must be on the screen after a step. All of it must hold.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ExpectedState {
+    /// The package of the app in front.
+    #[serde(skip_serializing_if = "is_default")]
+    pub package_name: Option<String>,
+    /// Part of the label of the app in front.
+    #[serde(skip_serializing_if = "is_default")]
+    pub foreground_app: Option<String>,
+    /// Part of the window's title.
+    #[serde(skip_serializing_if = "is_default")]
+    pub window_title: Option<String>,
+    /// Texts that some element's text or description must hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub screen_text_contains: Vec<String>,
+    /// The fields of selectors that must each match some element.
+    #[serde(skip_serializing_if = "is_default")]
+    pub element_present: Vec<Args>,
+    /// Whether the keyboard must be up, or down.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keyboard_visible: Option<bool>,
+}
+
+impl ExpectedState {
+    /// Expects each of these texts on the screen.
+    pub fn texts<T: Into<String>>(texts: impl IntoIterator<Item = T>) -> Self {
+        Self {
+            screen_text_contains: texts.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it expects nothing.
+    pub fn is_empty(&self) -> bool {
+        is_default(self)
+    }
+
+    /// Every text in it.
+    pub fn templates(&self) -> impl Iterator<Item = &str> {
+        let single = [&self.package_name, &self.foreground_app, &self.window_title];
+        (single.into_iter().flatten())
+            .chain(&self.screen_text_contains)
+            .chain(self.element_present.iter().flat_map(Args::values))
+            .map(String::as_str)
+    }
+
+    /// Fills in its placeholders. A name that is no variable stays as written, because TouchPilot
+    /// takes braces here literally.
+    pub fn filled(&self, variables: &Variables) -> Result<Self, FillError> {
+        let fill = |text: &String| template::fill_known(text, variables);
+        let elements = self.element_present.iter();
+        Ok(Self {
+            package_name: self.package_name.as_ref().map(fill).transpose()?,
+            foreground_app: self.foreground_app.as_ref().map(fill).transpose()?,
+            window_title: self.window_title.as_ref().map(fill).transpose()?,
+            screen_text_contains: self
+                .screen_text_contains
+                .iter()
+                .map(fill)
+                .collect::<Result<_, _>>()?,
+            element_present: elements
+                .map(|fields| template::fill_known_selector(fields, variables))
+                .collect::<Result<_, _>>()?,
+            keyboard_visible: self.keyboard_visible,
+        })
+    }
+}
+
+impl fmt::Display for ExpectedState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let element = |fields: &Args| {
+            let fields: Vec<_> =
+                fields.iter().map(|(key, value)| format!("{key} \"{value}\"")).collect();
+            format!("an element with {}", fields.join(", "))
+        };
+        let apps = self.package_name.iter().chain(&self.foreground_app);
+        let parts: Vec<_> = (apps.map(|app| format!("{app} in front")))
+            .chain(self.window_title.iter().map(|title| format!("the window title \"{title}\"")))
+            .chain(self.screen_text_contains.iter().map(|text| format!("the text \"{text}\"")))
+            .chain(self.element_present.iter().map(element))
+            .chain(
+                self.keyboard_visible
+                    .map(|up| format!("the keyboard {}", if up { "up" } else { "down" })),
+            )
+            .collect();
+        f.write_str(&parts.join(" and "))
+    }
+}
