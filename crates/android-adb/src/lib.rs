@@ -1,1 +1,64 @@
-//! Drives an Android phone over the adb server's socket.
+//! Drives an Android phone (API 24 to 36) over the adb server's socket.
+//!
+//! A [`Server`] lists phones and hands out an [`AdbPhone`], which is a
+//! [`Device`](tapline_device::Device). No `adb` process is started per command, every call has a
+//! deadline, and every action leaves a receipt on the phone, so that a connection which drops in
+//! mid-action never forces a guess.
+//!
+//! ```no_run
+//! use tapline_android_adb::{Options, Server};
+//! use tapline_device::{Action, Device, DeviceError, Key};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let phone = Server::from_env()?.phone(None, Options::default()).await?;
+//! println!("{} is in front", phone.look().await?.package());
+//!
+//! let ticket = phone.open_receipts("example").await?.ticket(1);
+//! let delivery = match phone.act(&Action::PressKey(Key::HOME), &ticket).await {
+//!     Err(DeviceError::Lost(_)) => {
+//!         phone.reconnect().await?;
+//!         phone.settle(&ticket).await?
+//!     }
+//!     answered => answered?,
+//! };
+//! println!("{delivery:?}");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! What a driver cannot do is known before any phone is touched:
+//!
+//! ```
+//! use tapline_android_adb::{Driver, Options, Server};
+//! use tapline_device::{Action, Device};
+//!
+//! let server = Server::at("tcp:5037")?;
+//! let phone = |driver| server.phone_unchecked("emulator-5554", Options::default().driver(driver));
+//! let greeting = Action::ReplaceText { text: "你好".to_owned(), existing_chars: 0 };
+//!
+//! assert!(phone(Driver::Stock).supports(&greeting, false).is_err());
+//! assert!(phone(Driver::U2).supports(&greeting, false).is_ok());
+//! # Ok::<(), tapline_android_adb::AdbError>(())
+//! ```
+
+mod checkup;
+mod command;
+mod error;
+mod link;
+mod look;
+mod options;
+pub mod output;
+mod phone;
+mod receipt;
+mod scratch;
+mod server;
+mod socket;
+mod u2;
+
+pub use checkup::{Finding, Health};
+pub use error::AdbError;
+pub use options::{Driver, Options, UnknownDriver};
+pub use phone::AdbPhone;
+pub use server::{Attached, Server};
+pub use u2::jar::{JarError, U2_REQUIREMENT, U2_WHEEL, install_u2_jar};

@@ -1,0 +1,233 @@
+//! The shell commands that carry out each action.
+
+mod gesture;
+mod typing;
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use tapline_device::{Action, DeviceError, Key, SettingsPanel};
+
+pub(crate) use self::typing::has_keys_for;
+use crate::link::COMMAND_TIME;
+
+/// The oldest Android that is supported, as an API level.
+pub(crate) const OLDEST_API: u32 = 24;
+/// The newest Android whose commands are known. Later ones are taken to be like it.
+pub(crate) const NEWEST_API: u32 = 36;
+/// The status of a command that failed after its first step, when something had already happened.
+pub(crate) const FAILED_MIDWAY: i32 = 98;
+
+pub(crate) const LAUNCHER: &str =
+    "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
+pub(crate) const HOME: &str = "-a android.intent.action.MAIN -c android.intent.category.HOME";
+pub(crate) const QUERY_ACTIVITIES: &str = "cmd package query-activities --brief";
+pub(crate) const KEYBOARD_STATE: &str = "dumpsys input_method | grep -m 1 mInputShown=";
+
+/// Up to API 30, each `input` starts a Java VM.
+const STEP_TIME: Duration = Duration::from_secs(3);
+const LONG_JOB_TIME: Duration = Duration::from_secs(10 * 60);
+const WAKE_UP: Key = Key::from_code(224);
+
+/// Shell code for one action. It has no `Debug`, because it may hold a secret.
+pub(crate) struct Command {
+    pub(crate) code: String,
+    pub(crate) kind: Kind,
+    /// How long it may run.
+    pub(crate) allowed: Duration,
+}
+
+/// Whose words a command's output is, which decides what they mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Android's tools speak only to refuse.
+    Android,
+    /// The output and status of a user's script are its result.
+    Script,
+}
+
+impl Command {
+    /// The command for `action` on a phone with this API level.
+    pub(crate) fn new(action: &Action, api: u32) -> Result<Self, DeviceError> {
+        Ok(match action {
+            Action::Tap(at) => Self::step(gesture::tap(*at)),
+            Action::DoubleTap(at) => Self::steps(gesture::double_tap(*at, api)),
+            Action::LongPress(at, hold) => {
+                Self::step(gesture::swipe(*at, *at, *hold)).lasting(*hold)
+            }
+            Action::Swipe { from, to, duration } => {
+                Self::step(gesture::swipe(*from, *to, *duration)).lasting(*duration)
+            }
+            Action::Drag { from, to, hold, duration } => {
+                Self::steps(gesture::drag(*from, *to, *hold, *duration, api)?)
+                    .lasting(hold.saturating_add(*duration))
+            }
+            Action::PressKey(key) => Self::step(press(&[*key])),
+            Action::ReplaceText { text, existing_chars } => {
+                Self::steps([typing::clear(*existing_chars, api)?, typing::write(text)?].concat())
+            }
+            // With no keyboard up, Back would navigate; so the phone checks at the last moment.
+            Action::CloseKeyboard => Self::step(format!(
+                "if {KEYBOARD_STATE} | grep -q mInputShown=true; then {}; fi",
+                press(&[Key::BACK])
+            )),
+            Action::Wake => Self::steps(vec![press(&[WAKE_UP]), "wm dismiss-keyguard".to_owned()]),
+            Action::OpenApp(package) => Self::step(open_app(name(package)?)),
+            Action::StopApp(package) => Self::step(format!("am force-stop {}", name(package)?)),
+            Action::OpenSettings { panel, package } => {
+                Self::step(open_settings(*panel, package.as_deref(), api)?)
+            }
+            Action::OpenLink { url, package } => Self::step(open_link(url, package.as_deref())?),
+            Action::ClearAppData(package) => Self::step(format!("pm clear {}", name(package)?)),
+            Action::GrantPermission { package, permission } => {
+                Self::step(format!("pm grant {} {}", name(package)?, name(permission)?))
+            }
+            Action::Shell { script, variables } => Self::script(script, variables)?,
+            _ => return Err(unsupported("this driver does not know that action")),
+        })
+    }
+
+    /// Installs the APK that has been pushed to `path`, and removes the file.
+    pub(crate) fn install(path: &str) -> Self {
+        Self::step(format!("trap 'rm -f {path}' EXIT; pm install -r {path}")).lasting(LONG_JOB_TIME)
+    }
+
+    fn script(script: &str, variables: &[(String, String)]) -> Result<Self, DeviceError> {
+        let mut code = String::new();
+        for (name, value) in variables {
+            if !is_identifier(name) {
+                return Err(unsupported(format!("`{name}` cannot name a shell variable")));
+            }
+            // The shell's own numeric variables would evaluate what is assigned to them.
+            code += &format!("unset {name}; {name}={}; ", quote(value)?);
+        }
+        // The space keeps a leading dash from being taken for an option.
+        code += &format!("eval {}", quote(&format!(" {script}"))?);
+        Ok(Self { code, kind: Kind::Script, allowed: LONG_JOB_TIME })
+    }
+
+    fn step(code: String) -> Self {
+        Self { code, kind: Kind::Android, allowed: COMMAND_TIME }
+    }
+
+    /// Runs `steps` up to the first that fails. Only the first can fail with nothing done.
+    fn steps(steps: Vec<String>) -> Self {
+        let Some((first, rest)) = steps.split_first() else { return Self::step("true".to_owned()) };
+        let rest = rest.iter().map(|step| format!("; {step} || exit {FAILED_MIDWAY}"));
+        let time = STEP_TIME.saturating_mul(steps.len().try_into().unwrap_or(u32::MAX));
+        Self::step(format!("{first} || exit{}", rest.collect::<String>())).lasting(time)
+    }
+
+    fn lasting(self, longer: Duration) -> Self {
+        Self { allowed: self.allowed.saturating_add(longer), ..self }
+    }
+}
+
+fn press(keys: &[Key]) -> String {
+    let codes: Vec<String> = keys.iter().map(|key| key.code().to_string()).collect();
+    format!("input keyevent {}", codes.join(" "))
+}
+
+/// Starts the app's first launcher activity as a launcher does. `resolve-activity` would answer
+/// with the system's chooser for an app that has several.
+fn open_app(package: &str) -> String {
+    format!(
+        "set -- $({QUERY_ACTIVITIES} {LAUNCHER} {package} | grep -F {package}/); \
+         if [ $# = 0 ]; then echo 'Error: No app with a launcher icon is called {package}'; \
+         else am start -W {LAUNCHER} -f 0x10200000 -n \"$1\"; fi"
+    )
+}
+
+fn open_settings(
+    panel: SettingsPanel,
+    package: Option<&str>,
+    api: u32,
+) -> Result<String, DeviceError> {
+    let start = format!("am start -W -a {}", panel.intent_action());
+    match (panel, package) {
+        _ if !panel.needs_package() => Ok(start),
+        (_, None) => Err(unsupported("this page of Settings is about one app; name its package")),
+        (SettingsPanel::Notifications, _) if api < 26 => {
+            Err(unsupported("an app's notification page needs Android 8; open app_info instead"))
+        }
+        (SettingsPanel::Notifications, Some(package)) => {
+            Ok(format!("{start} --es android.provider.extra.APP_PACKAGE {}", name(package)?))
+        }
+        (_, Some(package)) => Ok(format!("{start} -d package:{}", name(package)?)),
+    }
+}
+
+fn open_link(url: &str, package: Option<&str>) -> Result<String, DeviceError> {
+    let start = format!("am start -W -a android.intent.action.VIEW -d {}", quote(url)?);
+    Ok(match package {
+        Some(package) => format!("{start} {}", name(package)?),
+        None => start,
+    })
+}
+
+/// Checks the name of a package or a permission. Quoting would not be enough: `am` and `pm` take
+/// a word that starts with `-` for an option, and one with `:` or `/` for a link or a component.
+pub(crate) fn name(text: &str) -> Result<&str, DeviceError> {
+    let is_name = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    is_name.then_some(text).ok_or_else(|| {
+        unsupported(format!("`{text}` is not the name of a package or a permission"))
+    })
+}
+
+fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn quote(text: &str) -> Result<Cow<'_, str>, DeviceError> {
+    shlex::try_quote(text).map_err(|_| unsupported("a NUL character cannot be sent to the phone"))
+}
+
+fn unsupported(why: impl Into<String>) -> DeviceError {
+    DeviceError::Unsupported(why.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn code(action: &Action) -> Result<String, DeviceError> {
+        Command::new(action, NEWEST_API).map(|command| command.code)
+    }
+
+    #[test]
+    fn a_link_is_one_argument_whatever_it_holds() {
+        let url = "x://a b?c='d'&e=$(f);`g`\n#~";
+        let code = code(&Action::OpenLink { url: url.to_owned(), package: None }).unwrap();
+        assert_eq!(shlex::split(&code).unwrap()[5..], ["-d", url]);
+    }
+
+    #[test]
+    fn a_package_is_never_an_option_or_shell_code() {
+        for package in ["", "--user", "a;b", "a b", "a/b", "a:b", "$a"] {
+            assert!(code(&Action::ClearAppData(package.to_owned())).is_err(), "{package}");
+        }
+    }
+
+    #[test]
+    fn a_scripts_variables_are_data() {
+        let shell = |name: &str| Action::Shell {
+            script: "echo \"$v\"".to_owned(),
+            variables: vec![(name.to_owned(), "$(id)".to_owned())],
+        };
+        assert_eq!(code(&shell("v")).unwrap(), r#"unset v; v='$(id)'; eval ' echo "$v"'"#);
+        for name in ["", "1v", "v;id", "v[0]"] {
+            assert!(code(&shell(name)).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_failure_after_the_first_step_has_its_own_status() {
+        let typing = Action::ReplaceText { text: "a".to_owned(), existing_chars: 3 };
+        assert_eq!(
+            code(&typing).unwrap(),
+            "input keycombination 113 29 || exit; input keyevent 67 || exit 98; input text a || exit 98"
+        );
+    }
+}

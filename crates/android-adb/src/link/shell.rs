@@ -1,0 +1,119 @@
+//! Running command lines in the phone's shell, over the protocol that reports an exit status.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use super::{ANSWER_TOO_LARGE, COMMAND_TIME, Link, MAX_ANSWER_BYTES};
+use crate::AdbError;
+use crate::output::ShellStream;
+use crate::socket::{MAX_REQUEST_BYTES, Socket};
+
+const SERVICE: &str = "shell,v2,raw:";
+const STDIN: u8 = 0;
+const CLOSE_STDIN: u8 = 4;
+const STDIN_FRAME_BYTES: usize = 4000;
+
+pub(crate) const MAX_LINE_BYTES: usize = MAX_REQUEST_BYTES - SERVICE.len();
+
+/// A command that the phone has accepted. Dropping it sends the command SIGHUP.
+pub(crate) struct Shell {
+    socket: Socket,
+    stream: ShellStream,
+    received: usize,
+}
+
+/// A command that ran to its end.
+#[derive(Debug)]
+pub(crate) struct Finished {
+    pub(crate) status: u8,
+    pub(crate) stream: ShellStream,
+}
+
+impl Link {
+    pub(crate) async fn shell(&self, line: &str) -> Result<Shell, AdbError> {
+        let socket = self.open(&format!("{SERVICE}{line}")).await?;
+        Ok(Shell { socket, stream: ShellStream::default(), received: 0 })
+    }
+
+    pub(crate) async fn run(&self, line: &str) -> Result<Finished, AdbError> {
+        self.run_with(line, "", COMMAND_TIME).await
+    }
+
+    pub(crate) async fn run_with(
+        &self,
+        line: &str,
+        stdin: &str,
+        allowed: Duration,
+    ) -> Result<Finished, AdbError> {
+        let shell = self.shell(line).await?;
+        self.attend(allowed, shell.finish(stdin)).await
+    }
+}
+
+impl Shell {
+    /// Waits until the command prints something or ends, and tells whether it still runs.
+    pub(crate) async fn first_output(&mut self) -> Result<bool, AdbError> {
+        while self.stream.stdout().is_empty() && self.stream.status().is_none() {
+            self.receive().await?;
+        }
+        Ok(self.stream.status().is_none())
+    }
+
+    /// Gives the command all of its input, and waits for its end.
+    pub(crate) async fn finish(mut self, stdin: &str) -> Result<Finished, AdbError> {
+        let chunks = stdin.as_bytes().chunks(STDIN_FRAME_BYTES);
+        let mut frames: Vec<u8> = chunks.flat_map(|chunk| frame(STDIN, chunk)).collect();
+        frames.extend(frame(CLOSE_STDIN, &[]));
+        // A quick command may be gone already. If the phone is, reading will show it.
+        let _ = self.socket.send(&frames).await;
+        loop {
+            match self.stream.status() {
+                Some(status) => return Ok(Finished { status, stream: self.stream }),
+                None => self.receive().await?,
+            }
+        }
+    }
+
+    /// Keeps a server's command alive until it ends, and returns the first of what it printed.
+    pub(crate) async fn drain(mut self) -> String {
+        const KEPT_BYTES: usize = 16 << 10;
+        while self.stream.status().is_none()
+            && let Ok(bytes) = self.socket.receive().await
+        {
+            if self.received < KEPT_BYTES {
+                self.received += bytes.len();
+                self.stream.feed(&bytes);
+            }
+        }
+        both_streams(&self.stream)
+    }
+
+    async fn receive(&mut self) -> Result<(), AdbError> {
+        let bytes = self.socket.receive().await?;
+        self.received += bytes.len();
+        if self.received > MAX_ANSWER_BYTES {
+            return Err(ANSWER_TOO_LARGE);
+        }
+        self.stream.feed(&bytes);
+        Ok(())
+    }
+}
+
+impl Finished {
+    pub(crate) fn stdout(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.stream.stdout())
+    }
+
+    /// All that it printed, for a message.
+    pub(crate) fn said(&self) -> String {
+        both_streams(&self.stream)
+    }
+}
+
+fn both_streams(stream: &ShellStream) -> String {
+    String::from_utf8_lossy(&[stream.stderr(), stream.stdout()].concat()).into_owned()
+}
+
+fn frame(kind: u8, data: &[u8]) -> Vec<u8> {
+    [&[kind][..], &(data.len() as u32).to_le_bytes(), data].concat()
+}

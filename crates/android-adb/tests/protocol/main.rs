@@ -1,0 +1,7 @@
+//! The client against a fake adb server on loopback.
+#![cfg(test)]
+
+mod acting;
+mod connecting;
+mod fake;
+mod looking;
