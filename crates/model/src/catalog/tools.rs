@@ -72,7 +72,10 @@ pub(super) const TOOLS: &[ToolSpec] = &[
         .args(&[DIRECTION.default("forward"), arg("max_scrolls", within(1, 30), "When to give up.").default("8")]),
     tool("read_list", Medium, "Scrolls a list to its end and collects its texts.").added()
         .selectors(&[SelectorSpec { summary: "the elements to read; by default every label", required: false, ..QUERY }, LIST])
-        .args(&[arg("max_scrolls", within(1, 1_000), "When to give up.").default("50")]),
+        .args(&[
+            arg("max_scrolls", within(1, 1_000), "When to give up.").default("50"),
+            arg("rewind", Boolean, "Whether to scroll back to the top first.").default("true"),
+        ]),
     tool("swipe", Medium, "Swipes across an element or the window, or between two points.")
         .selectors(&[SelectorSpec { summary: "the element to cross; by default the window", ..FIELD }])
         .args(&[
