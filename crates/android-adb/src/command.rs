@@ -134,7 +134,7 @@ fn open_app(package: &str) -> String {
     format!(
         "set -- $({QUERY_ACTIVITIES} {LAUNCHER} {package} | grep -F {package}/); \
          if [ $# = 0 ]; then echo 'Error: No app with a launcher icon is called {package}'; \
-         else am start -W {LAUNCHER} -f 0x10200000 -n \"$1\"; fi"
+         false; else am start -W {LAUNCHER} -f 0x10200000 -n \"$1\"; fi"
     )
 }
 
