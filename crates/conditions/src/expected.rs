@@ -1,0 +1,136 @@
+//! Checking a step's `expected_state`.
+
+use tapline_device::{App, Scene, text};
+use tapline_model::{Args, ExpectedState};
+
+use crate::params;
+
+/// How a screen measures up to an expected state. Texts in it are whole and unescaped, so that
+/// secrets can be masked by value.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Each expectation that does not hold, as a clause that says what was sought.
+    pub unmet: Vec<String>,
+    /// The first text that was sought on the screen in vain, for finding the nearest labels.
+    pub sought: String,
+    /// What could not be checked, and why.
+    pub notes: Vec<String>,
+}
+
+/// Checks `expected`, whose placeholders are filled in, against `scene`. Only `foreground_app`
+/// needs `apps`, for their labels.
+///
+/// ```
+/// use tapline_model::ExpectedState;
+/// use tapline_model::device::Scene;
+///
+/// let scene = Scene::from_dump(r#"<hierarchy><node text="Payment failed"/></hierarchy>"#)?;
+/// let verdict = tapline_conditions::check_expected(&ExpectedState::texts(["Paid"]), &scene, &[]);
+/// assert_eq!(verdict.unmet, [r#"the text "Paid" is not on the screen"#]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn check_expected(expected: &ExpectedState, scene: &Scene, apps: &[App]) -> Verdict {
+    let mut verdict = Verdict::default();
+    if let Some(package) = &expected.package_name {
+        verdict.check_package(package, scene);
+    }
+    if let Some(label) = &expected.foreground_app {
+        verdict.check_app(label, scene, apps);
+    }
+    if let Some(title) = &expected.window_title {
+        verdict.check_title(title, scene);
+    }
+    for text in &expected.screen_text_contains {
+        verdict.check_text(text, scene);
+    }
+    for fields in &expected.element_present {
+        verdict.check_element(fields, scene);
+    }
+    if let Some(up) = expected.keyboard_visible.filter(|up| *up != scene.keyboard().is_shown()) {
+        let (wanted, actual) = if up { ("up", "down") } else { ("down", "up") };
+        verdict.unmet.push(format!("the keyboard is {actual}, not {wanted}"));
+    }
+    verdict
+}
+
+impl Verdict {
+    /// Whether every expectation that could be checked holds.
+    pub fn holds(&self) -> bool {
+        self.unmet.is_empty()
+    }
+
+    fn check_package(&mut self, package: &str, scene: &Scene) {
+        if !self.passes_over_blank(package, "package")
+            && !scene.package().eq_ignore_ascii_case(package.trim())
+        {
+            self.unmet.push(format!("{} is in front, not {package}", in_front(scene)));
+        }
+    }
+
+    fn check_app(&mut self, label: &str, scene: &Scene, apps: &[App]) {
+        let listed = apps.iter().filter(|app| app.package.eq_ignore_ascii_case(scene.package()));
+        let mut entries: Vec<_> = listed.cloned().collect();
+        if entries.is_empty() {
+            entries.push(App::new(scene.package()));
+        }
+        if !self.passes_over_blank(label, "app") && !entries.iter().any(|app| app.answers_to(label))
+        {
+            let shown = match entries.iter().find_map(|app| app.label.as_ref()) {
+                Some(actual) => format!("\"{actual}\" ({})", scene.package()),
+                None => in_front(scene).to_owned(),
+            };
+            self.unmet.push(format!("{shown} is in front, not \"{label}\""));
+        }
+    }
+
+    fn check_title(&mut self, title: &str, scene: &Scene) {
+        match &scene.foreground().window_title {
+            _ if self.passes_over_blank(title, "window title") => {}
+            Some(actual) if text::contains(actual, title) => {}
+            Some(actual) => {
+                self.unmet.push(format!("the window title is \"{actual}\", not \"{title}\""));
+            }
+            None => self
+                .notes
+                .push(format!("the window title is unobtainable, so \"{title}\" was not checked")),
+        }
+    }
+
+    fn check_text(&mut self, text: &str, scene: &Scene) {
+        if !self.passes_over_blank(text, "text") && !scene.contains_text(text) {
+            self.miss(text, format!("the text \"{text}\" is not on the screen"));
+        }
+    }
+
+    fn check_element(&mut self, fields: &Args, scene: &Scene) {
+        match params::selector(fields) {
+            Ok(selector) => match selector.find_all(scene) {
+                Ok(matches) if !matches.is_empty() => {}
+                Ok(_) => self.miss(selector.sought(), format!("no element has {selector}")),
+                Err(error) => self.miss(selector.sought(), error.to_string()),
+            },
+            Err(reason) => self.unmet.push(reason),
+        }
+    }
+
+    fn miss(&mut self, sought: &str, unmet: String) {
+        if self.sought.is_empty() {
+            self.sought = sought.to_owned();
+        }
+        self.unmet.push(unmet);
+    }
+
+    /// A placeholder may have a blank value, as an optional column of a form does.
+    fn passes_over_blank(&mut self, expected: &str, what: &str) -> bool {
+        let is_blank = text::fold(expected).is_empty();
+        if is_blank {
+            self.notes.push(format!("an expected {what} is blank, so it was not checked"));
+        }
+        is_blank
+    }
+}
+
+fn in_front(scene: &Scene) -> &str {
+    if scene.package().is_empty() { "an unknown app" } else { scene.package() }
+}

@@ -1,0 +1,153 @@
+//! Reading and checking the parameters of built-in conditions.
+
+use serde_json::Value;
+use tapline_device::{MatchMode, Selector, text};
+use tapline_model::template::{self, FillError};
+use tapline_model::{Args, JsonPath, Problem, Variables};
+
+use crate::number::{self, Number, Operator};
+use crate::{ConditionError, Params};
+
+/// What a parameter must be, and how its text is read.
+pub(crate) struct Type<T> {
+    expected: &'static str,
+    parse: fn(&str) -> Option<T>,
+}
+
+pub(crate) const TEXT: Type<String> = Type {
+    expected: "text that is not blank",
+    parse: |given| (!text::fold(given).is_empty()).then(|| given.to_owned()),
+};
+pub(crate) const NUMBER: Type<Number> = Type { expected: "a number", parse: Number::parse };
+pub(crate) const SECONDS: Type<f64> = Type {
+    expected: "a number, 0 or more",
+    parse: |given| Some(Number::parse(given)?.value).filter(|seconds| *seconds >= 0.0),
+};
+pub(crate) const OPERATOR: Type<Operator> =
+    Type { expected: "one of <, <=, ==, !=, >=, >", parse: number::operator };
+
+/// The parameters of one condition, as written.
+#[derive(Clone, Copy)]
+pub(crate) struct Written<'a> {
+    pub(crate) kind: &'a str,
+    pub(crate) params: &'a Params,
+}
+
+pub(crate) fn at(key: &str) -> JsonPath {
+    JsonPath::root().key(key)
+}
+
+fn has_placeholder(text: &str) -> bool {
+    template::placeholders(text).next().is_some()
+}
+
+impl<'a> Written<'a> {
+    pub(crate) fn get(self, key: &str) -> Option<&'a Value> {
+        self.params.get(key).filter(|value| !value.is_null())
+    }
+
+    pub(crate) fn missing(self, key: &str) -> Problem {
+        Problem::error(JsonPath::root(), format!("`{}` needs `{key}`", self.kind))
+    }
+
+    pub(crate) fn wrong(self, key: &str, expected: &str, given: &str) -> Problem {
+        let kind = self.kind;
+        Problem::error(at(key), format!("`{key}` of `{kind}` must be {expected}, not {given}"))
+    }
+
+    pub(crate) fn unknown_keys(self, known: &[&str]) -> Vec<Problem> {
+        let unknown = self.params.keys().filter(|key| !known.contains(&key.as_str()));
+        let problem = |key: &String| {
+            Problem::error(at(key), format!("`{}` has no parameter `{key}`", self.kind))
+                .on_key()
+                .help(format!("it takes `{}`", known.join("`, `")))
+                .suggesting(key, known.iter().copied())
+        };
+        unknown.map(problem).collect()
+    }
+
+    /// Numbers and booleans count as text, as they do in a tool's arguments.
+    fn text(self, key: &str, expected: &str) -> Result<String, Problem> {
+        match self.get(key).ok_or_else(|| self.missing(key))? {
+            Value::Array(_) => Err(self.wrong(key, expected, "a list")),
+            Value::Object(_) => Err(self.wrong(key, expected, "an object")),
+            value => Ok(template::as_text(value).into_owned()),
+        }
+    }
+
+    fn parse<T>(self, key: &str, given: &str, wanted: &Type<T>) -> Result<T, Problem> {
+        (wanted.parse)(given)
+            .ok_or_else(|| self.wrong(key, wanted.expected, &format!("\"{given}\"")))
+    }
+
+    /// What is wrong with `key`, as far as can be told before its placeholders are filled.
+    pub(crate) fn check<T>(self, key: &str, wanted: &Type<T>) -> Option<Problem> {
+        match self.text(key, wanted.expected) {
+            Ok(given) if has_placeholder(&given) => None,
+            Ok(given) => self.parse(key, &given, wanted).err(),
+            Err(problem) => Some(problem),
+        }
+    }
+
+    pub(crate) fn read<T>(
+        self,
+        key: &str,
+        wanted: &Type<T>,
+        variables: &Variables,
+    ) -> Result<T, ConditionError> {
+        let given = self.text(key, wanted.expected).map_err(ConditionError::failed)?;
+        self.parse(key, &template::fill(&given, variables)?, wanted).map_err(ConditionError::failed)
+    }
+
+    fn selector_fields(self) -> Args {
+        let field = |key: &str| Some((key.to_owned(), self.text(key, "text").ok()?));
+        Selector::KEYS.into_iter().filter_map(field).collect()
+    }
+
+    pub(crate) fn check_selector(self) -> Vec<Problem> {
+        let given = Selector::KEYS.into_iter().filter(|key| self.get(key).is_some());
+        let mut problems: Vec<_> = given.filter_map(|key| self.text(key, "text").err()).collect();
+
+        let fields = self.selector_fields();
+        let is_given = |key: &str| fields.get(key).is_some_and(|value| !value.trim().is_empty());
+        let is_named = Selector::NAMING_KEYS.into_iter().any(is_given) || is_given("class_name");
+        if !is_named && problems.is_empty() {
+            let (kind, keys) = (self.kind, Selector::NAMING_KEYS.join("`, `"));
+            let message = format!("`{kind}` needs one of `{keys}` or `class_name`");
+            problems.push(Problem::error(JsonPath::root(), message));
+        }
+
+        let known = fields.iter().filter(|(_, value)| !has_placeholder(value));
+        for error in Selector::from_fields("", known).err().unwrap_or_default() {
+            let modes = MatchMode::NAMES.iter().copied().filter(|_| error.key == "match");
+            let problem = Problem::error(at(&error.key), error.to_string());
+            problems.push(problem.suggesting(&error.value, modes));
+        }
+        problems
+    }
+
+    pub(crate) fn read_selector(self, variables: &Variables) -> Result<Selector, ConditionError> {
+        let fields = template::fill_selector(&self.selector_fields(), variables)?;
+        selector(&fields).map_err(ConditionError::Failed)
+    }
+}
+
+/// The selector with these filled `fields`, or all that is wrong with them.
+pub(crate) fn selector(fields: &Args) -> Result<Selector, String> {
+    Selector::from_fields("", fields)
+        .map_err(|errors| errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+}
+
+/// A copy of `params` with the placeholders in every text filled in, however deep.
+pub(crate) fn fill_params(params: &Params, variables: &Variables) -> Result<Params, FillError> {
+    params.iter().map(|(key, value)| Ok((key.clone(), fill_value(value, variables)?))).collect()
+}
+
+pub(crate) fn fill_value(value: &Value, variables: &Variables) -> Result<Value, FillError> {
+    match value {
+        Value::String(text) => template::fill(text, variables).map(Value::String),
+        Value::Array(items) => items.iter().map(|item| fill_value(item, variables)).collect(),
+        Value::Object(fields) => fill_params(fields, variables).map(Value::Object),
+        other => Ok(other.clone()),
+    }
+}
