@@ -1,0 +1,104 @@
+use std::borrow::Cow;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+use tapline_policy::Secrets;
+
+use crate::screen;
+
+fn secrets(pairs: &[(&str, &str)]) -> Secrets {
+    let mut secrets = Secrets::default();
+    pairs.iter().for_each(|(name, value)| secrets.insert(*name, *value));
+    secrets
+}
+
+#[test]
+fn a_value_is_found_however_it_is_spelled() {
+    for (value, shown) in [
+        ("Straße", "STRASSE"),
+        ("café", "CAFE\u{301}"),
+        ("41111111", "4111 - 11\u{A0}1\u{2011}1"),
+        ("4111 11-11", "41111111"),
+        ("a.b*c-d", r"a\.b\*c\-d"),
+        ("a.b\\c", r"a\\.b\\\\c"),
+        ("say \"hi\"\nnow", r#"say \"hi\"\nnow"#),
+        ("é😀!", r"\u00E9\ud83d\ude00!"),
+        ("é/ b&c", "%C3%A9%2f+b%26c"),
+        ("100%25", "100%25"),
+        ("100%25", "100%2525"),
+        ("-x-", "-x-"),
+    ] {
+        let secrets = secrets(&[("key", value)]);
+        assert_eq!(secrets.mask(&format!("<{shown}>")), "<{key}>", "{value} as {shown}");
+        assert!(secrets.occurs_in(shown));
+    }
+}
+
+#[test]
+fn the_longest_wins_and_an_overlap_leaves_nothing_over() {
+    let secrets = secrets(&[("short", "12"), ("long", "1234"), ("late", "4abc")]);
+    assert_eq!(secrets.mask("1234, 12, 1234abc, 13"), "{long}, {short}, {long}{late}, 13");
+}
+
+#[test]
+fn a_placeholder_is_not_masked_again() {
+    let secrets = secrets(&[("password", "pass")]);
+    assert_eq!(secrets.mask("pass {password}"), "{password} {password}");
+    assert!(!secrets.occurs_in("{password}"));
+}
+
+#[test]
+fn blank_values_mask_nothing_and_old_values_stay_masked() {
+    let secrets = secrets(&[("blank", " "), ("code", "1111"), ("code", "2222")]);
+    assert_eq!(secrets.mask("a 1111 b 2222"), "a {code} b {code}");
+    assert_eq!((secrets.get("code"), secrets.get("blank")), (Some("2222"), Some(" ")));
+    assert_eq!(format!("{secrets:?}"), r#"Secrets(["blank", "code"])"#);
+}
+
+#[test]
+fn json_is_masked_throughout() {
+    let masked = secrets(&[("pin", "4821")]).mask_value(&json!({"4821": [4821, 7, "a4821", null]}));
+    assert_eq!(masked, json!({"{pin}": ["{pin}", 7, "a{pin}", null]}));
+}
+
+#[test]
+fn a_screen_is_copied_only_if_it_shows_a_secret() {
+    let secrets = secrets(&[("pin", "1234")]);
+    let each_digit = |class: &str| {
+        screen(
+            &["1", "2", "3", "4"]
+                .map(|d| format!(r#"<node class="{class}" text="{d}"/>"#))
+                .concat(),
+        )
+    };
+    assert!(matches!(secrets.mask_scene(&each_digit("Button")), Cow::Borrowed(_)));
+    assert_eq!(secrets.mask_scene(&each_digit("EditText")).labels(), ["{pin}"]);
+
+    let echo = screen(r#"<node text="PIN 12 34" content-desc="1234" hint="not 1234"/>"#);
+    let expected = screen(r#"<node text="PIN {pin}" content-desc="{pin}" hint="not {pin}"/>"#);
+    assert_eq!(*secrets.mask_scene(&echo), expected);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_spelling_survives_and_masking_twice_changes_nothing(
+        value in r#"[a-cß1][a-cuA-C1é😀%+.\\" \n-]{2,8}[a-c1\\]"#,
+        noise in r#"[a-cu1é%\\ -]{0,6}"#,
+    ) {
+        let secrets = secrets(&[("abc", &value)]);
+        let percent = value.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        let (quoted, escaped) = (json!(value).to_string(), regex::escape(&value));
+        for shown in [value.to_uppercase(), quoted, json!(escaped).to_string(), escaped, percent] {
+            let masked = secrets.mask(&format!("{noise}{shown}{noise}"));
+            prop_assert!(masked.contains("{abc}"), "{shown} became {masked}");
+            prop_assert_eq!(secrets.mask(&masked), masked);
+        }
+    }
+}
