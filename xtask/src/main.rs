@@ -1,2 +1,28 @@
-//! Development tasks.
-fn main() {}
+//! The command line of `cargo xtask`.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+#[cfg(unix)]
+use tapline_xtask::rig;
+
+/// Tasks for Tapline's developers.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Serve simulated phones to a real, isolated adb server until Ctrl-C.
+    #[cfg(unix)]
+    Rig(rig::Serve),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    #[cfg(unix)]
+    if let Some(status) = rig::run_as_stand_in() {
+        return Ok(status);
+    }
+    match Task::parse() {
+        #[cfg(unix)]
+        Task::Rig(serve) => serve.run()?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

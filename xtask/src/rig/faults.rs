@@ -1,0 +1,202 @@
+//! Things that go wrong between a host and a phone.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tapline_sim::Event;
+use tokio::sync::{oneshot, watch};
+
+use super::{Phone, lock};
+
+/// How a phone is connected.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    /// It works.
+    Online,
+    /// It stays listed, but answers nothing and its commands stand still. What it was sent
+    /// meanwhile runs once it is online again.
+    Frozen,
+    /// It takes no connection.
+    Unplugged,
+    /// It takes connections and says nothing.
+    Offline,
+    /// It does not accept the host's key.
+    Unauthorized,
+}
+
+impl Link {
+    /// How a server that has just connected lists such a phone, if it does.
+    pub(super) fn state_in_adb(self) -> Option<&'static str> {
+        match self {
+            Self::Online => Some("device"),
+            Self::Frozen | Self::Offline => Some("offline"),
+            Self::Unauthorized => Some("unauthorized"),
+            Self::Unplugged => None,
+        }
+    }
+}
+
+/// Where a [`Trap`] stops a command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Moment {
+    /// A shell request that holds this text is accepted, but not started. Once released it runs to
+    /// its end, even if its client has long gone.
+    Request(String),
+    /// A command is about to touch, type or start something.
+    BeforeAction,
+    /// It has done so, and has not yet exited.
+    AfterAction,
+}
+
+/// Holds the next command that reaches a [`Moment`], until it is released or dropped.
+#[must_use = "dropping a trap releases it"]
+pub struct Trap {
+    sprung: mpsc::Receiver<()>,
+    _holding: oneshot::Sender<()>,
+}
+
+impl Trap {
+    /// Waits up to a minute for a command to be caught.
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for(Duration::from_secs(60))
+    }
+
+    /// Waits up to `timeout` for a command to be caught.
+    pub fn wait_for(&self, timeout: Duration) -> Result<()> {
+        self.sprung.recv_timeout(timeout).context("no command reached the trap")
+    }
+
+    /// Lets the command go on.
+    pub fn release(self) {}
+}
+
+struct ArmedTrap {
+    moment: Moment,
+    sprung: mpsc::Sender<()>,
+    released: oneshot::Receiver<()>,
+}
+
+pub(super) struct Faults {
+    link: watch::Sender<Link>,
+    /// Changes each time that the connections are to drop.
+    cuts: watch::Sender<()>,
+    traps: Mutex<Vec<ArmedTrap>>,
+    /// The process groups of the running commands; `None` once the phone is off for good.
+    groups: Mutex<Option<BTreeSet<Pid>>>,
+}
+
+impl Faults {
+    pub(super) fn new(link: Link) -> Self {
+        Self {
+            link: watch::Sender::new(link),
+            cuts: watch::Sender::new(()),
+            traps: Mutex::default(),
+            groups: Mutex::new(Some(BTreeSet::new())),
+        }
+    }
+
+    pub(super) async fn thawed(&self) {
+        self.link.subscribe().wait_for(|link| *link != Link::Frozen).await.ok();
+    }
+
+    pub(super) fn cuts(&self) -> watch::Receiver<()> {
+        self.cuts.subscribe()
+    }
+
+    /// Waits in the first trap that `catches`, and tells whether there was one.
+    pub(super) async fn pass(&self, catches: impl Fn(&Moment) -> bool) -> bool {
+        let trap = lock(&self.traps)
+            .extract_if(.., |trap| catches(&trap.moment))
+            .find(|trap| trap.sprung.send(()).is_ok());
+        let Some(trap) = trap else { return false };
+        trap.released.await.ok();
+        true
+    }
+
+    /// Makes a process group the phone's.
+    pub(super) fn adopt(&self, group: Pid) {
+        match lock(&self.groups).as_mut() {
+            Some(groups) => drop(groups.insert(group)),
+            None => drop(killpg(group, Signal::SIGKILL)),
+        }
+    }
+
+    /// Forgets a group once it is empty, since its id may then go to a stranger.
+    pub(super) async fn disown(&self, group: Pid) {
+        while killpg(group, None).is_ok() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        lock(&self.groups).as_mut().map(|groups| groups.remove(&group));
+    }
+
+    /// Signals every running command, and counts them.
+    fn signal_all(&self, signal: Signal) -> usize {
+        let groups = lock(&self.groups);
+        groups.iter().flatten().filter(|group| killpg(**group, signal).is_ok()).count()
+    }
+}
+
+impl Phone {
+    /// How it is connected.
+    pub fn link(&self) -> Link {
+        *self.faults.link.borrow()
+    }
+
+    /// Changes how it is connected. Except between online and frozen, that drops its connection;
+    /// see [`Rig::attach`](super::Rig::attach).
+    pub fn set_link(&self, link: Link) {
+        let before = self.faults.link.send_replace(link);
+        self.faults.signal_all(if link == Link::Frozen {
+            Signal::SIGSTOP
+        } else {
+            Signal::SIGCONT
+        });
+        if before != link
+            && ![before, link].iter().all(|it| matches!(it, Link::Online | Link::Frozen))
+        {
+            self.drop_connection();
+        }
+    }
+
+    /// Drops its connection to the server. Running shells get SIGHUP.
+    pub fn drop_connection(&self) {
+        self.faults.cuts.send_replace(());
+    }
+
+    /// Sets a trap for the next command that reaches `moment`.
+    pub fn trap(&self, moment: Moment) -> Trap {
+        let ((sprung, has_sprung), (holding, released)) = (mpsc::channel(), oneshot::channel());
+        lock(&self.faults.traps).push(ArmedTrap { moment, sprung, released });
+        Trap { sprung: has_sprung, _holding: holding }
+    }
+
+    /// Kills every running command, as the low-memory killer might, and counts them.
+    pub fn kill_commands(&self) -> usize {
+        self.faults.signal_all(Signal::SIGKILL)
+    }
+
+    /// Makes the running u2 server answer every call with "UiAutomation not connected".
+    pub fn break_u2(&self) {
+        self.system().break_u2();
+    }
+
+    /// Restarts it at once: its connection drops, its commands die and its boot id changes. Its
+    /// files stay.
+    pub fn reboot(&self) -> Result<()> {
+        self.drop_connection();
+        self.kill_commands();
+        self.system().reboot();
+        self.files.renew_boot_id()?;
+        Ok(self.handset.send(&Event::Reboot)?)
+    }
+
+    pub(super) fn power_off(&self) {
+        for group in lock(&self.faults.groups).take().into_iter().flatten() {
+            killpg(group, Signal::SIGKILL).ok();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! `cargo xtask rig`: phones to try things on by hand.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Rig, Setup};
+
+/// The arguments of `cargo xtask rig`.
+#[derive(Debug, clap::Args)]
+pub struct Serve {
+    /// The Android API level to behave as, from 24 to 36.
+    #[arg(long, default_value_t = Setup::default().api)]
+    api: u32,
+    /// Play the dumps in this folder, in place of the simulated apps.
+    #[arg(long, value_name = "DIR")]
+    recorded: Option<PathBuf>,
+    /// How many phones to serve.
+    #[arg(long, default_value_t = 1)]
+    phones: usize,
+    /// How many milliseconds each `uiautomator dump` takes.
+    #[arg(long, default_value_t = 0, value_name = "MS")]
+    dump_delay: u64,
+    /// How many milliseconds each action takes.
+    #[arg(long, default_value_t = 0, value_name = "MS")]
+    action_delay: u64,
+}
+
+impl Serve {
+    /// Prints the variables to export, and serves until interrupted.
+    pub fn run(self) -> Result<()> {
+        let rig = Rig::start()?;
+        let setup = Setup {
+            api: self.api,
+            dump_delay: Duration::from_millis(self.dump_delay),
+            action_delay: Duration::from_millis(self.action_delay),
+            ..Setup::default()
+        };
+        rig.runtime.block_on(async {
+            let mut interrupt = signal(SignalKind::interrupt())?;
+            let mut terminate = signal(SignalKind::terminate())?;
+            let mut hang_up = signal(SignalKind::hangup())?;
+            for _ in 0..self.phones {
+                let phone = match &self.recorded {
+                    Some(dir) => rig.add_recorded(dir, setup)?,
+                    None => rig.add_sim(setup)?,
+                };
+                eprintln!("Serving {} as API {}.", phone.serial(), setup.api);
+            }
+            rig.env().iter().for_each(|(name, value)| println!("export {name}={value}"));
+            eprintln!("Paste those lines into another terminal. Ctrl-C stops the rig.");
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+                _ = hang_up.recv() => {}
+            }
+            Ok(())
+        })
+    }
+}
