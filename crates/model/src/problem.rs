@@ -90,9 +90,12 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// How many errors, and how many warnings, one check of a workflow reports at most.
+    pub const MAX_REPORTED: usize = 10_000;
+
     /// An error at `path`.
     pub fn error(path: JsonPath, message: impl Into<String>) -> Self {
-        let (severity, message) = (Severity::Error, message.into());
+        let (severity, message) = (Severity::Error, clipped(&message.into()));
         Self { severity, path, blames_key: false, step_id: None, message, help: None }
     }
 
@@ -133,12 +136,21 @@ impl Problem {
     /// Names the step that it is in, unless that id is blank.
     #[must_use]
     pub fn in_step(self, step_id: &str) -> Self {
-        Self { step_id: Some(step_id.to_owned()).filter(|id| !id.trim().is_empty()), ..self }
+        Self { step_id: Some(clipped(step_id)).filter(|id| !id.trim().is_empty()), ..self }
     }
 
     /// Whether it is an error.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+/// A value of any length may be quoted by any number of problems.
+fn clipped(text: &str) -> String {
+    const MAX_CHARS: usize = 1_000;
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }
 

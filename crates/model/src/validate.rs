@@ -8,66 +8,78 @@ use std::collections::HashSet;
 
 pub(crate) use self::flow::{flow, reachable};
 pub(crate) use self::variables::{inputs, undeclared_variables};
-use crate::{Definition, JsonPath, MAX_STEPS, Problem, catalog, template};
+use crate::{
+    Definition, JsonPath, MAX_STEPS, MAX_VARIABLE_BYTES, Problem, Step, catalog, template,
+};
 
 const NAME_RULE: &str = "a name is a lower-case letter, then letters, digits or `_`";
 
+/// Collects `problems` up to the limit on each severity, and stops looking at that on errors.
+fn bounded(problems: impl Iterator<Item = Problem>) -> Vec<Problem> {
+    let (mut kept, mut errors, mut warnings) = (Vec::new(), 0, 0);
+    for problem in problems {
+        let count = if problem.is_error() { &mut errors } else { &mut warnings };
+        *count += 1;
+        if *count <= Problem::MAX_REPORTED {
+            kept.push(problem);
+        }
+        if errors == Problem::MAX_REPORTED {
+            break;
+        }
+    }
+    kept
+}
+
 /// The problems that no variable given at the start of a run could mend.
 pub(crate) fn structure(definition: &Definition) -> Vec<Problem> {
-    let at = |key| JsonPath::root().key(key);
+    let at = |key: &str| JsonPath::root().key(key);
     if definition.steps.len() > MAX_STEPS {
         return vec![
             Problem::error(at("steps"), "`steps` is past the limit of 100,000 steps").on_key(),
         ];
     }
-    let mut problems = header(definition);
-    problems.extend(parameters(definition));
-
     let mut ids = HashSet::new();
-    for (path, step) in definition.all_steps() {
+    let of_ids = definition.all_steps().filter_map(|(path, step)| {
         if step.id.trim().is_empty() {
-            problems.push(Problem::error(path.key("id"), "a step needs an `id`"));
-        } else if !ids.insert(step.id.as_str()) {
-            problems.push(Problem::error(
-                path.key("id"),
-                format!("the step id `{}` is repeated", step.id),
-            ));
+            return Some(Problem::error(path.key("id"), "a step needs an `id`"));
         }
-    }
+        let repeated = || format!("the step id `{}` is repeated", step.id);
+        (!ids.insert(step.id.as_str())).then(|| Problem::error(path.key("id"), repeated()))
+    });
 
     let targets: HashSet<_> = definition.steps.iter().map(|step| step.id.as_str()).collect();
-    let dangling = |path: JsonPath, key: &str, id: &str| {
+    let dangling = |key: &str, id: &str| {
         (!targets.contains(id)).then(|| {
-            Problem::error(path.key(key), format!("`{key}` names no step: `{id}`"))
+            Problem::error(at(key), format!("`{key}` names no step: `{id}`"))
                 .suggesting(id, definition.steps.iter().map(|step| step.id.as_str()))
         })
     };
-    let entry = definition.entry_step_id.as_deref();
-    problems.extend(entry.and_then(|id| dangling(JsonPath::root(), "entry_step_id", id)));
+    let of_entry = definition.entry_step_id.as_deref().and_then(|id| dangling("entry_step_id", id));
 
     let context = step::Context::of(definition);
-    for (path, step) in definition.all_steps() {
-        let jumps = step.jumps().filter_map(|(key, id)| dangling(JsonPath::root(), key, id));
-        let found = jumps.chain(context.problems(step));
-        problems.extend(found.map(|problem| problem.under(&path).in_step(&step.id)));
-    }
-    for (index, interrupt) in definition.interrupts.iter().enumerate() {
-        let steps = at("interrupts").index(index).key("steps");
-        if interrupt.steps.is_empty() {
-            problems.push(Problem::error(steps.clone(), "an interrupt needs `steps`"));
-        }
-        for (index, step) in interrupt.steps.iter().enumerate() {
-            let found = step::in_sequence(step, "an interrupt").into_iter().chain(
-                step.save_as.iter().map(|_| {
-                    Problem::error(at("save_as"), "`save_as` cannot be used in an interrupt")
-                        .on_key()
-                }),
-            );
-            problems
-                .extend(found.map(|problem| problem.under(&steps.index(index)).in_step(&step.id)));
-        }
-    }
-    problems
+    let of_steps = definition.all_steps().flat_map(|(path, step)| {
+        let jumps = step.jumps().filter_map(|(key, id)| dangling(key, id));
+        jumps.chain(context.problems(step)).map(move |found| found.under(&path).in_step(&step.id))
+    });
+    let of_interrupts =
+        definition.interrupts.iter().enumerate().flat_map(|(index, it)| {
+            interrupt(at("interrupts").index(index).key("steps"), &it.steps)
+        });
+    let of_header = header(definition).into_iter().chain(parameters(definition));
+    bounded(of_header.chain(of_ids).chain(of_entry).chain(of_steps).chain(of_interrupts))
+}
+
+fn interrupt(path: JsonPath, steps: &[Step]) -> impl Iterator<Item = Problem> {
+    let empty =
+        steps.is_empty().then(|| Problem::error(path.clone(), "an interrupt needs `steps`"));
+    empty.into_iter().chain(steps.iter().enumerate().flat_map(move |(index, step)| {
+        let saves = step.save_as.iter().map(|_| {
+            let message = "`save_as` cannot be used in an interrupt";
+            Problem::error(JsonPath::root().key("save_as"), message).on_key()
+        });
+        let (found, path) = (step::in_sequence(step, "an interrupt"), path.index(index));
+        found.into_iter().chain(saves).map(move |found| found.under(&path).in_step(&step.id))
+    }))
 }
 
 /// The problems that keep a workflow from being used as a skill.
@@ -137,6 +149,10 @@ fn parameters(definition: &Definition) -> Vec<Problem> {
         } else if !names.insert(name) {
             problems
                 .push(Problem::error(at("name"), format!("the parameter `{name}` is repeated")));
+        }
+        if parameter.default.as_ref().is_some_and(|default| default.len() > MAX_VARIABLE_BYTES) {
+            let message = format!("the default of `{name}` is past the limit of 1 MiB");
+            problems.push(Problem::error(at("default"), message));
         }
         if parameter.secret && parameter.default.is_some() {
             let problem = Problem::error(

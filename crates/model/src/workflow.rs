@@ -51,8 +51,12 @@ impl Definition {
     /// Every error and warning in it, taking its parameters and what it saves as the only variables.
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = validate::structure(self);
+        // One wrong id or jump would make every path look wrong.
+        let has_sound_paths = !problems.iter().any(Problem::is_error);
         problems.extend(validate::undeclared_variables(self, &Variables::new()));
-        problems.extend(validate::flow(self));
+        if has_sound_paths {
+            problems.extend(validate::flow(self));
+        }
         problems
     }
 

@@ -65,7 +65,8 @@ fn check_known_values(call: &ToolCall, unknown: &BTreeSet<&str>) -> Vec<Problem>
         let names = tools().iter().map(|tool| tool.name);
         return vec![problem.help("`tapline tools` lists them").suggesting(&call.tool, names)];
     };
-    let mut checker = Checker { spec, args: &call.args, unknown, problems: Vec::new() };
+    let mut checker =
+        Checker { spec, args: &call.args, unknown, has_misspelt_key: false, problems: Vec::new() };
     checker.unknown_keys();
     spec.args.iter().for_each(|arg| checker.argument(arg));
     spec.selectors.iter().for_each(|selector| checker.selector(selector));
@@ -82,6 +83,8 @@ struct Checker<'a> {
     args: &'a Args,
     /// Keys whose value is not known until the run.
     unknown: &'a BTreeSet<&'a str>,
+    /// If so, what seems to be missing most likely is not.
+    has_misspelt_key: bool,
     problems: Vec<Problem>,
 }
 
@@ -105,6 +108,12 @@ impl Checker<'_> {
         self.problems.push(Problem::error(JsonPath::root().key("args"), message));
     }
 
+    fn needs(&mut self, what: &str) {
+        if !self.has_misspelt_key {
+            self.refuse(&format!("needs {what}"));
+        }
+    }
+
     fn unknown_keys(&mut self) {
         let spec = self.spec;
         for key in self
@@ -119,6 +128,7 @@ impl Checker<'_> {
             let with_other_prefix = [format!("target_{key}"), key.replacen("target_", "", 1)];
             let typed = with_other_prefix.iter().find(|other| keys.contains(other)).unwrap_or(key);
             problem = problem.on_key().suggesting(typed, keys.iter().map(String::as_str));
+            self.has_misspelt_key |= problem.help.is_some();
             self.problems.push(problem);
         }
     }
@@ -131,7 +141,7 @@ impl Checker<'_> {
             Some(value) if blank_counts || self.is_given(arg.name) => {
                 self.problems.extend(value_problem(arg, value));
             }
-            _ if arg.required => self.refuse(&format!("needs `{}`", arg.name)),
+            _ if arg.required => self.needs(&format!("`{}`", arg.name)),
             _ => {}
         }
     }
@@ -144,17 +154,14 @@ impl Checker<'_> {
         if single_name && names.len() > 1 {
             self.refuse(&format!("takes only one of `{}`", names.join("`, `")));
         } else if required && names.is_empty() && !self.is_given("class_name") {
-            self.refuse(&format!(
-                "needs one of `{}` or `class_name`",
-                Selector::NAMING_KEYS.join("`, `")
-            ));
+            self.needs(&format!("one of `{}` or `class_name`", Selector::NAMING_KEYS.join("`, `")));
         }
     }
 
     fn combination(&mut self) {
         match self.spec.name {
             "wait_for_app" if !self.is_given("package") && !self.is_given("label") => {
-                self.refuse("needs `package` or `label`");
+                self.needs("`package` or `label`");
             }
             "wait_for_idle" => {
                 let milliseconds = |key| self.spec.integer(self.args, key);
@@ -170,7 +177,7 @@ impl Checker<'_> {
             "swipe" => {
                 let has_points = self.points();
                 if !has_points && !self.is_given("direction") {
-                    self.refuse("needs `direction`, or `start_x`, `start_y`, `end_x` and `end_y`");
+                    self.needs("`direction`, or `start_x`, `start_y`, `end_x` and `end_y`");
                 }
             }
             "drag_and_drop" => {
@@ -181,7 +188,9 @@ impl Checker<'_> {
                         self.refuse("takes points or selectors, not both")
                     }
                     false if !(source && destination) => {
-                        self.refuse("needs both a `source_` and a `destination_` selector, or four coordinates");
+                        self.needs(
+                            "both a `source_` and a `destination_` selector, or four coordinates",
+                        );
                     }
                     _ => {}
                 }
@@ -195,7 +204,7 @@ impl Checker<'_> {
         let given = self.given_fields("", &POINTS).len();
         let [start_x, start_y, end_x, end_y] = POINTS.map(|key| self.spec.integer(self.args, key));
         if (1..POINTS.len()).contains(&given) {
-            self.refuse("needs all of `start_x`, `start_y`, `end_x` and `end_y`, or none");
+            self.needs("all of `start_x`, `start_y`, `end_x` and `end_y`, or none");
         } else if start_x.and(start_y).is_some() && (start_x, start_y) == (end_x, end_y) {
             self.refuse("starts and ends at the same point");
         }

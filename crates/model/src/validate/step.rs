@@ -12,9 +12,12 @@ use crate::{
 /// A year. Longer waits are taken for a mistake in the unit.
 const MAX_SECONDS: f64 = 366.0 * 24.0 * 3600.0;
 
+/// A longer default could be copied into every step, so it is checked only when a run starts.
+const MAX_DEFAULT_FILLED: usize = 1_000;
+
 /// What the rest of the workflow means for each of its steps.
 pub(super) struct Context<'a> {
-    allowed_tools: &'a [String],
+    allowed_tools: BTreeSet<&'a str>,
     secrets: BTreeSet<&'a str>,
     defaults: Variables,
 }
@@ -25,8 +28,14 @@ fn at(key: &str) -> JsonPath {
 
 impl<'a> Context<'a> {
     pub(super) fn of(definition: &'a Definition) -> Self {
-        let (allowed_tools, secrets) = (definition.allowed_tools(), definition.secret_names());
-        Self { allowed_tools, secrets, defaults: definition.defaults() }
+        let allowed_tools = definition.allowed_tools().iter().map(String::as_str).collect();
+        let mut defaults = definition.defaults();
+        // Where a loop's item hides a parameter, the default says nothing about the value.
+        for each in definition.steps.iter().filter_map(|step| step.for_each.as_ref()) {
+            defaults.remove(&each.item);
+        }
+        defaults.retain(|_, default| template::as_text(default).len() <= MAX_DEFAULT_FILLED);
+        Self { allowed_tools, secrets: definition.secret_names(), defaults }
     }
 
     pub(super) fn problems(&self, step: &Step) -> Vec<Problem> {
@@ -75,8 +84,9 @@ impl<'a> Context<'a> {
         let problems = match &step.kind {
             StepKind::Tool(call) if call.tool.trim().is_empty() => vec![needs("tool", "")],
             StepKind::Tool(call) => {
-                let is_allowed =
-                    self.allowed_tools.is_empty() || self.allowed_tools.contains(&call.tool);
+                let is_allowed = self.allowed_tools.is_empty()
+                    || self.allowed_tools.contains(call.tool.as_str())
+                    || catalog::find(&call.tool).is_none();
                 let message =
                     || format!("`{}` is not among `skill_scope.allowed_tools`", call.tool);
                 let scope = (!is_allowed).then(|| Problem::error(at("tool"), message()));

@@ -54,7 +54,7 @@ pub(crate) fn undeclared_variables(definition: &Definition, given: &Variables) -
         };
         problem.suggesting(name, declared.iter().copied()).in_step(step.map_or("", |step| &step.id))
     });
-    problems.collect()
+    super::bounded(problems)
 }
 
 /// What is wrong with starting a run from the `given` variables.

@@ -1,5 +1,7 @@
 //! Steps and their kinds.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Args, Condition, ExpectedState, StepPolicy, ToolCall, call, is_default, template};
@@ -351,11 +353,11 @@ impl Step {
             keys: Vec<&'a str>,
             text: &'a str,
         ) -> impl Iterator<Item = (Vec<&'a str>, &'a str)> {
-            template::names(text).map(move |name| (keys.clone(), name))
+            distinct(template::names(text)).map(move |name| (keys.clone(), name))
         }
         let mut reads: Vec<_> = match &self.kind {
             StepKind::Tool(call) => {
-                call.reads().map(|(key, name)| (vec!["args", key], name)).collect()
+                distinct(call.reads()).map(|(key, name)| (vec!["args", key], name)).collect()
             }
             StepKind::Skill(call) => {
                 call.args.iter().flat_map(|(key, text)| within(vec!["args", key], text)).collect()
@@ -376,4 +378,9 @@ impl Step {
         }
         reads
     }
+}
+
+fn distinct<T: Copy + Ord>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = BTreeSet::new();
+    items.filter(move |item| seen.insert(*item))
 }
