@@ -42,7 +42,7 @@ use anyhow::{Context, Result, ensure};
 use tapline_sim::{Handset, RecordedPhone, SimPhone};
 use tempfile::TempDir;
 use tokio::net::{TcpListener, UnixListener};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Handle, Runtime};
 
 pub use self::faults::{Link, Moment, Trap};
 use self::files::Files;
@@ -55,7 +55,8 @@ pub use self::stand_in::run_as_stand_in;
 pub struct Rig {
     phones: Mutex<Vec<Arc<Phone>>>,
     server: AdbServer,
-    runtime: Runtime,
+    runtime: Handle,
+    _threads: Threads,
     xtask: PathBuf,
     dir: TempDir,
 }
@@ -68,11 +69,15 @@ impl Rig {
 
     /// Starts it from another program, such as a test, given the path of the xtask program.
     pub fn start_with(xtask: impl Into<PathBuf>) -> Result<Self> {
+        // Android's init reaps orphans at once. A container's may not, and `kill -0` would find them.
+        #[cfg(target_os = "linux")]
+        nix::sys::prctl::set_child_subreaper(true)?;
         let dir = tempfile::Builder::new().prefix("rig-").tempdir()?;
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        let (runtime, _threads) = (runtime.handle().clone(), Threads(Some(runtime)));
         let server = AdbServer::start(dir.path())?;
-        Ok(Self { phones: Mutex::default(), server, runtime, xtask: xtask.into(), dir })
+        Ok(Self { phones: Mutex::default(), server, runtime, _threads, xtask: xtask.into(), dir })
     }
 
     /// Attaches a new simulated phone.
@@ -142,6 +147,17 @@ impl Drop for Rig {
     fn drop(&mut self) {
         self.server.kill();
         lock(&self.phones).iter().for_each(|phone| phone.power_off());
+    }
+}
+
+/// A runtime that may be dropped anywhere, even inside another.
+struct Threads(Option<Runtime>);
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use nix::sys::signal::{Signal, killpg};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use tapline_sim::Event;
 use tokio::sync::{oneshot, watch};
@@ -125,10 +126,13 @@ impl Faults {
         }
     }
 
-    /// Forgets a group once it is empty, since its id may then go to a stranger.
+    /// Reaps a group's orphans, and forgets it once it is empty: its id may then go to a stranger.
     pub(super) async fn disown(&self, group: Pid) {
         while killpg(group, None).is_ok() {
-            tokio::time::sleep(Duration::from_millis(20)).await;
+            let reaped = waitpid(Pid::from_raw(-group.as_raw()), Some(WaitPidFlag::WNOHANG));
+            if matches!(reaped, Ok(WaitStatus::StillAlive) | Err(_)) {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
         }
         lock(&self.groups).as_mut().map(|groups| groups.remove(&group));
     }

@@ -18,7 +18,7 @@ const PHONE_PATHS: [&str; 6] =
 /// The host's programs that stand in for toybox's. None of them signals processes by name.
 const TOYBOX: &str = "base64 basename cat chmod cmp cp cut date dd dirname egrep env expr false \
     fgrep find grep head id ln ls md5sum mkdir mkfifo mktemp mv nohup od printf readlink rm rmdir \
-    sed seq sha1sum sha256sum sleep sort stat tail tee timeout touch tr true uname uniq wc which \
+    sed seq sha1sum sha256sum sleep sort stat tail tee touch tr true uname uniq wc which \
     xargs";
 
 pub(super) struct Files {
@@ -46,8 +46,11 @@ impl Files {
         for (name, program) in TOYBOX.split(' ').filter_map(|name| Some((name, which(name)?))) {
             symlink(program, bin.join(name))?;
         }
-        fs::write(bin.join("toybox"), "#!/bin/sh\nexec \"$@\"\n")?;
-        fs::set_permissions(bin.join("toybox"), fs::Permissions::from_mode(0o755))?;
+        write_script(&bin.join("toybox"), "")?;
+        if let Some(timeout) = which("timeout") {
+            // Otherwise it would start a process group of its own, out of a reboot's reach.
+            write_script(&bin.join("timeout"), &format!("'{}' --foreground", timeout.display()))?;
+        }
         files.renew_boot_id()?;
         Ok(files)
     }
@@ -87,13 +90,18 @@ impl Files {
     }
 }
 
+/// Writes a script that runs `command` with the script's own arguments.
+fn write_script(path: &Path, command: &str) -> io::Result<()> {
+    fs::write(path, format!("#!/bin/sh\nexec {command} \"$@\"\n"))?;
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+}
+
 fn which(name: &str) -> Option<PathBuf> {
-    let mut candidates: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
-    candidates.retain(|dir| dir.join(name).is_file());
-    candidates.first().map(|dir| dir.join(name))
+    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(|path| path.is_file())
 }
 
 /// Replaces texts in a stream of bytes, also where one is split between two chunks.
+#[derive(Default)]
 pub(super) struct Rewriter {
     rules: Vec<(String, String)>,
     /// The end of the last chunk, which may turn out to be the start of a text.

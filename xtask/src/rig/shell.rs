@@ -62,7 +62,9 @@ impl Shell {
 
         let (from_host, to_host) = tokio::io::split(stream);
         let (typed, to_type) = mpsc::unbounded_channel();
-        tokio::spawn(feed(to_type, child.stdin.take(), phone.files.inward()));
+        let rewriter =
+            if self.counts_its_input() { Rewriter::default() } else { phone.files.inward() };
+        tokio::spawn(feed(to_type, child.stdin.take(), rewriter));
         let hung_up = async {
             self.read_input(from_host, typed).await.ok();
             if is_late || !self.hangs_up {
@@ -80,6 +82,11 @@ impl Shell {
         child.wait().await?;
         phone.faults.disown(pid).await;
         Ok(())
+    }
+
+    /// Whether it reads a given number of bytes, which rewritten paths would overrun.
+    fn counts_its_input(&self) -> bool {
+        [" -N ", " -S ", "head -c"].iter().any(|option| self.command.contains(option))
     }
 
     fn spawn(&self, phone: &Phone) -> io::Result<Child> {

@@ -42,12 +42,13 @@ fn a_held_command_runs_after_its_client_has_gone() {
 fn a_killed_command_does_not_act() {
     let bench = Bench::new(34);
     let trap = bench.phone.trap(Moment::BeforeAction);
-    let mut client = bench.spawn(&["shell", TAP_BILLS], "");
+    let mut client = bench.spawn(&["shell", &format!("timeout 600 {TAP_BILLS}; true")], "");
     trap.wait().unwrap();
     assert_eq!(bench.phone.kill_commands(), 1);
     assert_eq!(client.wait().unwrap().code(), Some(137));
     trap.release();
-    assert_eq!((bench.shell("true").2, bench.state().counts.taps), (0, 0));
+    eventually(|| bench.phone.kill_commands() == 0);
+    assert_eq!(bench.state().counts.taps, 0);
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn the_phone_has_its_own_files_also_for_scripts_on_stdin() {
     let script = "cd /data/local/tmp && echo $$ >pid && kill -0 $(cat pid) && pwd\n";
     assert_eq!(bench.adb(&["shell", "sh"], script).0, "/data/local/tmp\n");
     assert!(bench.phone.file("/data/local/tmp/pid").is_file());
+    assert_eq!(bench.adb(&["shell", "read -N 8 text; echo $text"], "/sdcard!").0, "/sdcard!\n");
 }
 
 #[test]
