@@ -1,0 +1,143 @@
+//! From what a model answered to what to do. An `Err` here is a sentence for the model.
+
+use genai::chat::ChatResponse;
+use serde_json::Value;
+use tapline_device::{Element, Selector, text};
+use tapline_model::catalog::{self, ToolSpec};
+use tapline_model::{Args, Severity, ToolCall, template};
+
+use crate::quote::{clip, name, quote};
+use crate::screen::{Purpose, Screen};
+use crate::toolbox::{DONE, GIVE_UP, Toolbox, number_key};
+
+const MAX_MESSAGE_CHARS: usize = 2_000;
+const MAX_PROBLEM_CHARS: usize = 300;
+
+pub(crate) const UNREADABLE: &str = "it was not one well-formed tool call";
+
+/// The first call in an answer, as the model wrote it.
+pub(crate) struct Reply {
+    tool: String,
+    args: Args,
+    /// Whether more calls followed. They were chosen without seeing the first one's result.
+    pub(crate) has_more: bool,
+}
+
+pub(crate) enum Move {
+    Call(ToolCall),
+    Done(String),
+    GiveUp(String),
+}
+
+impl Reply {
+    /// Takes a tool call, or else JSON in the text, which servers without tool support give.
+    pub(crate) fn read(response: &ChatResponse) -> Result<Self, String> {
+        let reply = match response.tool_calls().as_slice() {
+            [] => Self::from_text(&response.texts().concat()),
+            [first, more @ ..] => Self::new(&first.fn_name, &first.fn_arguments, !more.is_empty()),
+        };
+        reply.ok_or_else(|| UNREADABLE.to_owned())
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        // Only a code fence may surround it: JSON amid prose may be a quote from the screen.
+        let json = text.trim().trim_matches('`').trim_start_matches("json");
+        let answer: Value = serde_json::from_str(json).ok()?;
+        let first = answer.get(0).unwrap_or(&answer);
+        let tool = first.get("tool").or_else(|| first.get("name"))?.as_str()?;
+        let args = first.get("args").unwrap_or(&first["arguments"]);
+        Self::new(tool, args, answer.get(1).is_some())
+    }
+
+    fn new(tool: &str, args: &Value, has_more: bool) -> Option<Self> {
+        let pairs: Vec<(&str, &Value)> = match args {
+            Value::Null => Vec::new(),
+            Value::Object(fields) => fields.iter().map(|(key, value)| (&**key, value)).collect(),
+            Value::Array(items) => (items.iter())
+                .map(|item| Some((item.get("name")?.as_str()?, item.get("value")?)))
+                .collect::<Option<_>>()?,
+            _ => return None,
+        };
+        let mut args = Args::new();
+        for (key, value) in pairs.into_iter().filter(|(_, value)| !value.is_null()) {
+            let text = template::as_text(value);
+            let earlier = args.insert(key.to_owned(), text.to_string());
+            if value.is_object() || value.is_array() || earlier.is_some_and(|other| other != text) {
+                return None;
+            }
+        }
+        Some(Self { tool: tool.trim().to_owned(), args, has_more })
+    }
+
+    pub(crate) fn into_move(
+        mut self,
+        toolbox: &Toolbox,
+        screen: Option<&Screen<'_>>,
+    ) -> Result<Move, String> {
+        let message = |key: &str, otherwise: &str| {
+            let given = self.args.get(key).filter(|text| !text.trim().is_empty());
+            clip(given.map_or(otherwise, String::as_str), MAX_MESSAGE_CHARS)
+        };
+        let spec = match self.tool.as_str() {
+            DONE => return Ok(Move::Done(message("summary", "the goal was reached"))),
+            GIVE_UP => return Ok(Move::GiveUp(message("reason", "it gave no reason"))),
+            tool => toolbox.find(tool).ok_or_else(|| {
+                let meant = text::did_you_mean(tool, toolbox.names());
+                let hint = meant.map(|meant| format!(" (did you mean {meant}?)"));
+                format!(
+                    "{} is not one of the tools on offer{}",
+                    name(tool),
+                    hint.unwrap_or_default()
+                )
+            })?,
+        };
+        replace_numbers(spec, &mut self.args, screen)?;
+        let call = ToolCall::new(spec.name, self.args);
+        match catalog::check(&call).iter().find(|problem| problem.severity == Severity::Error) {
+            Some(problem) => Err(clip(&problem.to_string(), MAX_PROBLEM_CHARS)),
+            None => Ok(Move::Call(call)),
+        }
+    }
+}
+
+/// Numbers hold for one look only, so each becomes a selector that can be journaled and replayed.
+fn replace_numbers(
+    spec: &ToolSpec,
+    args: &mut Args,
+    screen: Option<&Screen<'_>>,
+) -> Result<(), String> {
+    for selector in spec.selectors {
+        let prefixed = |key: &str| format!("{}{key}", selector.prefix);
+        let given = [args.remove(&number_key(spec, selector)), args.remove(&prefixed("element"))];
+        let Some(number) = given.into_iter().flatten().find(|text| !text.trim().is_empty()) else {
+            continue;
+        };
+        let (screen, element) = screen
+            .and_then(|screen| Some((screen, screen.element(&number)?)))
+            .ok_or_else(|| format!("the screen has no element numbered {}", name(&number)))?;
+        if let Some(label) = args.get(&prefixed("text")).filter(|label| !shows(element, label)) {
+            let label = quote(label, MAX_PROBLEM_CHARS);
+            return Err(format!("element {} does not have the text {label}", name(&number)));
+        }
+        for key in Selector::KEYS {
+            args.remove(&prefixed(key));
+        }
+        let purpose = match spec.name {
+            "tap" | "long_press" | "double_tap" | "set_checked" => Purpose::Touch,
+            "read_text" => Purpose::Read,
+            _ => Purpose::Other,
+        };
+        let fields = screen.selector(element, purpose);
+        args.extend(fields.into_iter().map(|(key, value)| (prefixed(&key), value)));
+    }
+    Ok(())
+}
+
+/// Whether `label` is on `element` or on the control that it is part of.
+fn shows(element: Element<'_>, label: &str) -> bool {
+    let label = label.trim_end_matches('…');
+    element.control().unwrap_or(element).subtree().any(|inner| {
+        let texts = [&inner.text, &inner.content_description].into_iter().chain(&inner.hint);
+        texts.into_iter().any(|shown| text::contains(shown, label))
+    })
+}

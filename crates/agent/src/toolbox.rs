@@ -1,0 +1,153 @@
+//! The tools that a model is offered: the catalog's, with far fewer selector fields.
+
+use genai::chat::Tool;
+use serde_json::{Map, Value, json};
+use tapline_model::Task;
+use tapline_model::catalog::{self, Risk, SelectorSpec, ToolSpec};
+
+pub(crate) const DONE: &str = "done";
+pub(crate) const GIVE_UP: &str = "give_up";
+
+/// The prompt already tells what these would, or a model cannot use what they give.
+const NEEDLESS_TOOLS: &[&str] =
+    &["observe_screen", "observe_screen_context", "get_foreground_app", "screenshot", "tap_point"];
+
+/// Tuning, and coordinates, which a model is never shown.
+const NEEDLESS_ARGS: &[&str] = &[
+    "stable_ms",
+    "include_bounds",
+    "duration_ms",
+    "hold_ms",
+    "limit",
+    "start_x",
+    "start_y",
+    "end_x",
+    "end_y",
+];
+
+/// These look for what may not be on the screen, and so has no number.
+const SEEKING_TOOLS: &[&str] =
+    &["find_element", "wait_for_element", "scroll_to_element", "read_list"];
+
+pub(crate) struct Toolbox {
+    permitted: Vec<&'static ToolSpec>,
+    offers: Vec<Offer>,
+}
+
+struct Offer {
+    name: &'static str,
+    summary: &'static str,
+    properties: Map<String, Value>,
+    required: Vec<&'static str>,
+}
+
+impl Toolbox {
+    pub(crate) fn new(task: &Task) -> Self {
+        let is_listed = |spec: &ToolSpec| task.allowed_tools.iter().any(|name| name == spec.name);
+        let is_permitted = |spec: &&ToolSpec| {
+            is_listed(spec) || (task.allowed_tools.is_empty() && spec.risk < Risk::High)
+        };
+        let permitted: Vec<_> = catalog::tools().iter().filter(is_permitted).collect();
+        let offers = (permitted.iter().copied())
+            .filter(|spec| is_listed(spec) || !NEEDLESS_TOOLS.contains(&spec.name))
+            .map(Offer::of)
+            .chain([
+                Offer::ending(DONE, "The goal is reached.", "summary", "What was done or found."),
+                Offer::ending(GIVE_UP, "The goal cannot be reached.", "reason", "Why not."),
+            ]);
+        Self { offers: offers.collect(), permitted }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&'static ToolSpec> {
+        self.permitted.iter().copied().find(|spec| spec.name == name)
+    }
+
+    pub(crate) fn names(&self) -> Vec<&'static str> {
+        self.offers.iter().map(|offer| offer.name).collect()
+    }
+
+    /// For a model that calls tools.
+    pub(crate) fn declarations(&self) -> Vec<Tool> {
+        let declare = |offer: &Offer| {
+            let Offer { name, summary, properties, required } = offer;
+            let schema =
+                json!({ "type": "object", "properties": properties, "required": required });
+            Tool::new(*name).with_description(*summary).with_schema(schema)
+        };
+        self.offers.iter().map(declare).collect()
+    }
+
+    /// For a model that answers in JSON. Arguments are a list, because OpenAI allows no optional
+    /// property and Anthropic only a few.
+    pub(crate) fn answer_schema(&self) -> Value {
+        let object = |properties: Value, required: [&str; 2]| json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+        let mut keys: Vec<_> =
+            self.offers.iter().flat_map(|offer| offer.properties.keys()).collect();
+        keys.sort();
+        keys.dedup();
+        let argument =
+            json!({ "name": { "type": "string", "enum": keys }, "value": { "type": "string" } });
+        let answer = json!({
+            "tool": { "type": "string", "enum": self.names() },
+            "args": { "type": "array", "items": object(argument, ["name", "value"]) },
+        });
+        object(answer, ["tool", "args"])
+    }
+
+    /// One line per tool, for a model that gets no declarations.
+    pub(crate) fn listing(&self) -> String {
+        self.offers.iter().map(Offer::line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// The argument that holds an element's number in place of `selector`.
+pub(crate) fn number_key(spec: &ToolSpec, selector: &SelectorSpec) -> String {
+    let prefix = if spec.selectors.len() == 1 { "" } else { selector.prefix };
+    format!("{prefix}element")
+}
+
+impl Offer {
+    fn of(spec: &'static ToolSpec) -> Self {
+        let mut properties = Map::new();
+        for selector in spec.selectors {
+            let SelectorSpec { prefix, summary, .. } = selector;
+            let is_sought = prefix.is_empty() && SEEKING_TOOLS.contains(&spec.name);
+            if !is_sought {
+                let number = property("integer", &format!("Number of {summary}."));
+                properties.insert(number_key(spec, selector), number);
+            }
+            if prefix.is_empty() {
+                let label = if is_sought { &format!("Text of {summary}.") } else { "Or its text." };
+                properties.insert("text".to_owned(), property("string", label));
+            }
+        }
+        let full = spec.arguments_schema();
+        for arg in spec.args.iter().filter(|arg| !NEEDLESS_ARGS.contains(&arg.name)) {
+            properties.insert(arg.name.to_owned(), full["properties"][arg.name].clone());
+        }
+        let required = spec.args.iter().filter(|arg| arg.required).map(|arg| arg.name).collect();
+        Self { name: spec.name, summary: spec.summary, properties, required }
+    }
+
+    fn ending(name: &'static str, summary: &'static str, key: &'static str, about: &str) -> Self {
+        let properties = Map::from_iter([(key.to_owned(), property("string", about))]);
+        Self { name, summary, properties, required: vec![key] }
+    }
+
+    fn line(&self) -> String {
+        let argument = |(key, property): (&String, &Value)| {
+            let mark = if self.required.contains(&key.as_str()) { "" } else { "?" };
+            match &property["enum"] {
+                Value::Null if property["type"] == "boolean" => format!("{key}{mark}: true|false"),
+                Value::Null => format!("{key}{mark}"),
+                choices => format!("{key}{mark}: one of {choices}"),
+            }
+        };
+        let arguments: Vec<_> = self.properties.iter().map(argument).collect();
+        format!("{}({}) {}", self.name, arguments.join(", "), self.summary)
+    }
+}
+
+fn property(kind: &str, description: &str) -> Value {
+    json!({ "type": kind, "description": description })
+}

@@ -1,0 +1,180 @@
+//! Each vendor's request and response, in both modes.
+
+use serde_json::{Value, json};
+use tapline_agent::{Mode, ModelConfig};
+use tapline_model::TaskOutcome;
+
+use crate::phone::{Phone, task};
+use crate::server::{Answer, Request, Server, agent};
+
+const DONE_AS_JSON: &str = r#"{"tool":"done","args":[{"name":"summary","value":"All set"}]}"#;
+
+/// The one request of a task whose `answer` is `done`, at 100 tokens in and 7 out.
+async fn request(model: &str, path: &str, mode: Mode, answer: Answer) -> Request {
+    let (server, mut phone) = (Server::start([answer]).await, Phone::new());
+    let config = ModelConfig::new(model).with_url(format!("{}{path}", server.url)).with_mode(mode);
+    let outcome = phone.run(&agent(config), &task()).await;
+    assert_eq!(outcome, TaskOutcome::completed("task-1", "All set"));
+    assert_eq!((phone.usage.input_tokens, phone.usage.output_tokens), (100, 7));
+    server.requests().remove(0)
+}
+
+/// Checks the request line, every header that holds a key, and the body's top-level keys.
+fn assert_envelope(request: &Request, line: &str, auth: &[(&str, &str)], keys: &[&str]) {
+    assert_eq!(request.line, line);
+    assert_eq!(request.headers["content-type"], "application/json");
+    let headers = request.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let sent = headers.filter(|(name, value)| *name == "authorization" || value.contains("key-of"));
+    assert_eq!(sent.collect::<Vec<_>>(), auth);
+    let mut found: Vec<_> = request.body.as_object().unwrap().keys().collect();
+    found.sort();
+    assert_eq!(found, keys);
+}
+
+/// Structured output needs closed objects, and for OpenAI no optional property.
+fn assert_strict(schema: &Value) {
+    for object in [schema, &schema["properties"]["args"]["items"]] {
+        let keys: Vec<_> = object["properties"].as_object().unwrap().keys().collect();
+        assert_eq!((&object["type"], &object["required"]), (&json!("object"), &json!(keys)));
+        assert_eq!(object["additionalProperties"], false);
+    }
+}
+
+fn assert_declares_tap(tools: &Value, within: &str, schema_key: &str) {
+    let mut tools = tools.as_array().unwrap().iter().map(|tool| tool.pointer(within).unwrap());
+    let tap = tools.find(|tool| tool["name"] == "tap").unwrap();
+    assert_eq!(tap["description"], "Taps an element.");
+    assert_eq!(tap[schema_key]["type"], "object");
+    assert_eq!(tap[schema_key]["properties"]["element"]["type"], "integer");
+}
+
+fn assert_chat_tools(body: &Value, model: &str) {
+    assert_eq!((&body["model"], &body["stream"]), (&json!(model), &json!(false)));
+    assert_eq!([&body["messages"][0]["role"], &body["messages"][1]["role"]], ["system", "user"]);
+    assert_eq!(body["tools"][0]["type"], "function");
+    assert_declares_tap(&body["tools"], "/function", "parameters");
+}
+
+fn assert_chat_schema(request: &Request, auth: &[(&str, &str)]) {
+    let keys = ["messages", "model", "response_format", "stream"];
+    assert_envelope(request, "POST /v1/chat/completions", auth, &keys);
+    let format = &request.body["response_format"];
+    assert_eq!([&format["type"], &format["json_schema"]["name"]], ["json_schema", "next_call"]);
+    assert_eq!(format["json_schema"]["strict"], true);
+    assert_strict(&format["json_schema"]["schema"]);
+    assert!(request.system().contains("\ntap(element?, text?) Taps an element.\n"));
+}
+
+#[tokio::test]
+async fn openai_chat_completions_with_a_key_and_compatible_servers_without() {
+    let bearer = [("authorization", "Bearer key-of-OPENAI_API_KEY")];
+    for (model, auth) in [("openai::big", &bearer[..]), ("big", &[])] {
+        let sent = request(model, "", Mode::Tools, Answer::done()).await;
+        let keys = ["messages", "model", "stream", "tool_choice", "tools"];
+        assert_envelope(&sent, "POST /v1/chat/completions", auth, &keys);
+        assert_chat_tools(&sent.body, "big");
+        assert_eq!(sent.body["tool_choice"], "required");
+
+        let fenced = Answer::text(&format!("<think>Hm.</think>```json\n{DONE_AS_JSON}\n```"));
+        assert_chat_schema(&request(model, "/v1", Mode::JsonSchema, fenced).await, auth);
+    }
+}
+
+#[tokio::test]
+async fn openai_responses() {
+    let answer = |item: Value| {
+        let usage = json!({ "input_tokens": 100, "output_tokens": 7, "total_tokens": 107 });
+        Answer::ok(
+            json!({ "id": "r", "model": "gpt-5", "status": "completed", "output": [item], "usage": usage }),
+        )
+    };
+    let auth = [("authorization", "Bearer key-of-OPENAI_API_KEY")];
+    let call = json!({ "type": "function_call", "call_id": "c", "name": "done", "arguments": r#"{"summary":"All set"}"# });
+    let sent = request("gpt-5", "/v1/responses", Mode::Tools, answer(call)).await;
+    let keys = ["input", "instructions", "model", "store", "stream", "tool_choice", "tools"];
+    assert_envelope(&sent, "POST /v1/responses", &auth, &keys);
+    assert_declares_tap(&sent.body["tools"], "", "parameters");
+    assert_eq!([&sent.body["store"], &sent.body["tools"][0]["strict"]], [false, false]);
+
+    let text = json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": DONE_AS_JSON }] });
+    let sent = request("gpt-5", "/v1/responses", Mode::JsonSchema, answer(text)).await;
+    assert_eq!(sent.body["text"]["format"]["type"], "json_schema");
+    assert_strict(&sent.body["text"]["format"]["schema"]);
+}
+
+#[tokio::test]
+async fn anthropic() {
+    let answer = |block: Value| {
+        let usage = json!({ "input_tokens": 100, "output_tokens": 7 });
+        Answer::ok(
+            json!({ "type": "message", "role": "assistant", "content": [block], "usage": usage }),
+        )
+    };
+    let auth = [("x-api-key", "key-of-ANTHROPIC_API_KEY")];
+    let call =
+        json!({ "type": "tool_use", "id": "c", "name": "done", "input": { "summary": "All set" } });
+    let sent = request("claude-sonnet-4-5", "", Mode::Tools, answer(call)).await;
+    let keys = ["max_tokens", "messages", "model", "stream", "system", "tools"];
+    assert_envelope(&sent, "POST /v1/messages", &auth, &keys);
+    assert_eq!(sent.headers["anthropic-version"], "2023-06-01");
+    assert_eq!(
+        [&sent.body["model"], &sent.body["messages"][0]["role"]],
+        ["claude-sonnet-4-5", "user"]
+    );
+    assert_declares_tap(&sent.body["tools"], "", "input_schema");
+
+    let text = json!({ "type": "text", "text": DONE_AS_JSON });
+    let sent =
+        request("anthropic::claude-sonnet-4-5", "/v1/", Mode::JsonSchema, answer(text)).await;
+    let keys = ["max_tokens", "messages", "model", "output_config", "stream", "system"];
+    assert_envelope(&sent, "POST /v1/messages", &auth, &keys);
+    assert_eq!(sent.body["output_config"]["format"]["type"], "json_schema");
+    assert_strict(&sent.body["output_config"]["format"]["schema"]);
+}
+
+#[tokio::test]
+async fn gemini() {
+    let answer = |part: Value| {
+        let usage = json!({ "promptTokenCount": 100, "candidatesTokenCount": 7 });
+        let candidate =
+            json!({ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" });
+        Answer::ok(json!({ "candidates": [candidate], "usageMetadata": usage }))
+    };
+    let line = "POST /v1beta/models/gemini-2.5-flash:generateContent";
+    let auth = [("x-goog-api-key", "key-of-GEMINI_API_KEY")];
+    let call = json!({ "functionCall": { "name": "done", "args": { "summary": "All set" } } });
+    let sent = request("gemini-2.5-flash", "", Mode::Tools, answer(call)).await;
+    assert_envelope(&sent, line, &auth, &["contents", "systemInstruction", "toolConfig", "tools"]);
+    assert_eq!(sent.body["contents"][0]["role"], "user");
+    assert_eq!(sent.body["toolConfig"]["functionCallingConfig"]["mode"], "ANY");
+    assert_declares_tap(&sent.body["tools"][0]["functionDeclarations"], "", "parametersJsonSchema");
+
+    let text = json!({ "text": DONE_AS_JSON });
+    let sent = request("gemini::gemini-2.5-flash", "", Mode::JsonSchema, answer(text)).await;
+    assert_envelope(&sent, line, &auth, &["contents", "generationConfig", "systemInstruction"]);
+    assert_eq!(sent.body["generationConfig"]["responseMimeType"], "application/json");
+    assert_strict(&sent.body["generationConfig"]["responseJsonSchema"]);
+}
+
+#[tokio::test]
+async fn ollama() {
+    let call = json!({ "function": { "name": "done", "arguments": { "summary": "All set" } } });
+    let message = json!({ "role": "assistant", "content": "", "tool_calls": [call] });
+    let answer =
+        json!({ "message": message, "done": true, "prompt_eval_count": 100, "eval_count": 7 });
+    let sent = request("ollama::qwen3:8b", "", Mode::Tools, Answer::ok(answer)).await;
+    assert_envelope(&sent, "POST /api/chat", &[], &["messages", "model", "stream", "tools"]);
+    assert_chat_tools(&sent.body, "qwen3:8b");
+
+    let sent = request("ollama::qwen3:8b", "", Mode::JsonSchema, Answer::text(DONE_AS_JSON)).await;
+    assert_chat_schema(&sent, &[]);
+}
+
+#[test]
+fn a_stored_config_reads_back() {
+    let config = ModelConfig::new("big").with_mode("JSON-schema".parse().unwrap());
+    let stored = serde_json::to_value(&config).unwrap();
+    assert_eq!(stored, json!({ "model": "big", "mode": "json-schema", "timeout_ms": 120_000 }));
+    assert_eq!(serde_json::from_value::<ModelConfig>(stored).unwrap(), config);
+    assert!("xml".parse::<Mode>().unwrap_err().to_string().contains("`tools` or `json-schema`"));
+}
