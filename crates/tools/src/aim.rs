@@ -1,0 +1,128 @@
+//! Getting a target to where it can be touched.
+
+use std::time::Duration;
+
+use tapline_device::{Action, Element, Found, Point, Reach, Rect, ResolveError, Role, Selector};
+
+use crate::{Move, Stall, View};
+
+/// A suggestion list may need a moment, and closing the keyboard would dismiss it.
+const PATIENCE_BEFORE_CLOSING_KEYBOARD: Duration = Duration::from_secs(1);
+const MAX_SCROLLS: u8 = 3;
+const NUDGE: Duration = Duration::from_millis(600);
+
+/// A target that can be touched, or what must be done first.
+pub(crate) type Aimed<'a, T> = Result<Result<T, Move<'a>>, Stall>;
+
+/// Unwraps an [`Aimed`], returning early with its stall or its preparation.
+macro_rules! ready {
+    ($aimed:expr) => {
+        match $aimed? {
+            Ok(target) => target,
+            Err(preparation) => return Ok(preparation),
+        }
+    };
+}
+pub(crate) use ready;
+
+/// Remembers what has been tried to uncover one target, so that the tries are bounded.
+#[derive(Default)]
+pub(crate) struct Aim {
+    closed_keyboard: bool,
+    scrolls: u8,
+}
+
+impl Aim {
+    /// The one element that `selector` names.
+    pub(crate) fn find<'a>(
+        &mut self,
+        selector: &Selector,
+        role: Role,
+        view: &View<'a>,
+    ) -> Aimed<'a, Found<'a>> {
+        match selector.resolve_as(view.screen()?, role) {
+            Ok(found) => Ok(Ok(found)),
+            Err(error) => {
+                // A window that shrinks for the keyboard drops what no longer fits.
+                let may_be_hidden = matches!(error, ResolveError::NotFound(_))
+                    && view.waited >= PATIENCE_BEFORE_CLOSING_KEYBOARD;
+                let closing = if may_be_hidden { self.close_keyboard(view, None)? } else { None };
+                closing.map(Err).ok_or_else(|| Stall::unresolved(selector, &error))
+            }
+        }
+    }
+
+    /// The point at which to touch `element`.
+    pub(crate) fn touch<'a>(&mut self, element: Element<'a>, view: &View<'a>) -> Aimed<'a, Point> {
+        if !element.is_usable() {
+            return Err(Stall::not_ready(format!("{element} is disabled")));
+        }
+        let (why, cover) = match element.reach() {
+            Reach::Free(area) => return Ok(Ok(area.center())),
+            Reach::Moving => return Err(Stall::not_ready(format!("{element} is still moving"))),
+            Reach::UnderKeyboard => ("is under the keyboard".to_owned(), None),
+            Reach::OutOfView => ("is out of view".to_owned(), None),
+            Reach::Covered(cover) => (format!("is covered by {cover}"), Some(cover)),
+            _ => return Err(Stall::not_ready(format!("{element} has no area on the screen"))),
+        };
+        let preparation =
+            self.close_keyboard(view, Some(element))?.or_else(|| self.scroll(element, cover));
+        preparation.map(Err).ok_or_else(|| Stall::not_ready(format!("{element} {why}")))
+    }
+
+    /// The part of `element` across which a finger can swipe.
+    pub(crate) fn surface<'a>(&mut self, element: Element<'a>, view: &View<'a>) -> Aimed<'a, Rect> {
+        let area = element.visible_bounds();
+        if view.screen()?.keyboard_area().is_some_and(|keyboard| keyboard.overlaps(area)) {
+            let closing = self.close_keyboard(view, Some(element))?;
+            return closing
+                .map(Err)
+                .ok_or_else(|| Stall::not_ready(format!("{element} is under the keyboard")));
+        }
+        Ok(self.touch(element, view)?.map(|_| area))
+    }
+
+    pub(crate) fn close_keyboard<'a>(
+        &mut self,
+        view: &View<'a>,
+        target: Option<Element<'a>>,
+    ) -> Result<Option<Move<'a>>, Stall> {
+        let is_due = view.screen()?.keyboard().is_shown() && !self.closed_keyboard;
+        self.closed_keyboard |= is_due;
+        Ok(is_due.then_some(Move::Prepare { action: Action::CloseKeyboard, target }))
+    }
+
+    /// Moves `element` towards the middle of its list, unless the finger would land on what covers it.
+    fn scroll<'a>(&mut self, element: Element<'a>, cover: Option<Element<'a>>) -> Option<Move<'a>> {
+        let list = element.lineage().skip(1).find(|outer| outer.scrollable)?;
+        let area = list.visible_bounds();
+        let is_low = element.bounds.center().y > area.center().y;
+        let (from, to) = (area.center(), along(area, 50, if is_low { 25 } else { 75 }));
+        let is_blocked = cover.is_some_and(|cover| cover.bounds.contains(from))
+            || element.scene().keyboard_area().is_some_and(|keyboard| keyboard.contains(from))
+            || !matches!(list.reach(), Reach::Free(_));
+        if is_blocked || self.scrolls == MAX_SCROLLS {
+            return None;
+        }
+        self.scrolls += 1;
+        Some(Move::Prepare {
+            action: Action::Swipe { from, to, duration: NUDGE },
+            target: Some(element),
+        })
+    }
+}
+
+/// The point so many percent across and down `area`.
+pub(crate) fn along(area: Rect, across: i32, down: i32) -> Point {
+    let part = |length: i32, percent| length / 100 * percent + length % 100 * percent / 100;
+    Point::new(
+        area.left.saturating_add(part(area.width(), across)),
+        area.top.saturating_add(part(area.height(), down)),
+    )
+}
+
+/// Says what was done to a match, and notes if it was only a partial one.
+pub(crate) fn described(verb: &str, found: Found<'_>) -> String {
+    let note = if found.partial { " (a partial match)" } else { "" };
+    format!("{verb} {}{note}", found.element)
+}

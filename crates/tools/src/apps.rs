@@ -1,0 +1,141 @@
+//! Opening apps, and going home.
+
+mod launcher;
+
+use tapline_device::{Action, App, Key, text};
+
+use self::launcher::IconSearch;
+use crate::arguments::Arguments;
+use crate::machine::Machine;
+use crate::{Delivered, Move, Output, Stall, View};
+
+pub(crate) struct OpenApp {
+    target: String,
+    search: IconSearch,
+}
+
+impl OpenApp {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        let target = args.text("target");
+        Self { search: IconSearch::new(&target), target }
+    }
+
+    /// The package that the target names, as far as the list of apps tells.
+    fn package(&self, apps: &[App]) -> Option<String> {
+        let name = text::fold(&self.target);
+        let find = |test: &dyn Fn(&App) -> bool| {
+            apps.iter().find(|app| test(app)).map(|app| app.package.clone())
+        };
+        let label = |app: &App| app.label.as_deref().map(text::fold);
+        find(&|app| app.package.eq_ignore_ascii_case(&name))
+            .or_else(|| find(&|app| label(app).is_some_and(|label| label == name)))
+            .or_else(|| {
+                find(&|app| {
+                    has_all_labels(apps) && label(app).is_some_and(|label| label.contains(&name))
+                })
+            })
+            // Android's own apps are named after their packages.
+            .or_else(|| find(&|app| app.package.strip_prefix("com.android.") == Some(&name)))
+            .or_else(|| self.is_package(apps).then(|| self.target.clone()))
+    }
+
+    /// Labels such as "Booking.com" have one dot; on a phone that lists no apps, take any dot.
+    fn is_package(&self, apps: &[App]) -> bool {
+        let dots = if apps.is_empty() { 1 } else { 2 };
+        self.target.matches('.').count() >= dots
+            && self.target.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_'))
+    }
+}
+
+fn has_all_labels(apps: &[App]) -> bool {
+    !apps.is_empty() && apps.iter().all(|app| app.label.is_some() || app.is_home)
+}
+
+impl Machine for OpenApp {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let apps = view.installed_apps()?;
+        if let Some(package) = self.package(apps) {
+            return Ok(Move::act(Action::OpenApp(package.clone()), format!("opened {package}")));
+        }
+        // No adb command lists labels, so on a real phone the launcher is the only way.
+        let found = if has_all_labels(apps) { None } else { self.search.next(view)? };
+        found.ok_or_else(|| {
+            let known = apps
+                .iter()
+                .flat_map(|app| app.label.iter().chain([&app.package]))
+                .map(String::as_str);
+            let alike = apps
+                .iter()
+                .find(|app| app.answers_to(&self.target))
+                .map(|app| app.package.as_str());
+            let hint = text::did_you_mean(&self.target, known)
+                .or(alike)
+                .map(|it| format!("; did you mean {it}?"));
+            Stall::Failed(format!(
+                "no app has the package or label \"{}\"{}",
+                self.target,
+                hint.unwrap_or_default()
+            ))
+        })
+    }
+
+    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        let (apps, scene) = (view.installed_apps()?, view.screen()?);
+        let front = scene.package();
+        let by_icon = delivered.before.target.is_some();
+        let is_open = match self.package(apps).filter(|_| !by_icon) {
+            Some(package) => {
+                let fronts = [Some(front), scene.foreground().package.as_deref()];
+                fronts.into_iter().flatten().any(|front| front.eq_ignore_ascii_case(&package))
+            }
+            None => delivered.before.package() != Some(front),
+        };
+        if !is_open && !delivered.has_expectation {
+            return Err(Stall::not_ready(format!("{front} is in front, not {}", self.target)));
+        }
+        let learnt_app = (is_open && by_icon).then(|| App::new(front).labelled(&self.target));
+        Ok(Output { learnt_app, ..Output::default() })
+    }
+
+    fn only_sets_state(&self) -> bool {
+        true
+    }
+
+    fn depends_on_screen(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) struct PressHome;
+
+impl Machine for PressHome {
+    fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {
+        Ok(Move::act(Action::PressKey(Key::HOME), "pressed home"))
+    }
+
+    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        if delivered.has_expectation {
+            return Ok(Output::default());
+        }
+        let front = view.screen()?.package();
+        match is_launcher(front, view.installed_apps()?) {
+            Some(true) => Ok(Output::default()),
+            Some(false) => Err(Stall::not_ready(format!("{front} is in front, not a launcher"))),
+            None => Ok(Output::saying("this phone names no launcher, so that was not checked")),
+        }
+    }
+
+    fn only_sets_state(&self) -> bool {
+        true
+    }
+
+    fn depends_on_screen(&self) -> bool {
+        false
+    }
+}
+
+/// `None` if the phone names no launcher.
+fn is_launcher(package: &str, apps: &[App]) -> Option<bool> {
+    let mut launchers = apps.iter().filter(|app| app.is_home).peekable();
+    launchers.peek().is_some().then(|| launchers.any(|app| app.package == package))
+}

@@ -1,0 +1,87 @@
+//! Finding an app's icon as a person would: on the home screen, in the drawer, then on other pages.
+
+use std::time::Duration;
+
+use tapline_device::{Action, Element, Fingerprint, Key, Reach, text};
+
+use super::is_launcher;
+use crate::aim::along;
+use crate::{Move, Stall, View};
+
+const MAX_SWIPES: u8 = 15;
+const SWIPE: Duration = Duration::from_millis(400);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Start,
+    Upwards,
+    Sideways,
+}
+
+pub(super) struct IconSearch {
+    label: String,
+    stage: Stage,
+    swipes: u8,
+    swiped_from: Option<Fingerprint>,
+    /// The first label seen that only holds the one sought, for a second pass.
+    runner_up: Option<String>,
+}
+
+impl IconSearch {
+    pub(super) fn new(label: &str) -> Self {
+        Self {
+            label: text::fold(label),
+            stage: Stage::Start,
+            swipes: 0,
+            swiped_from: None,
+            runner_up: None,
+        }
+    }
+
+    /// `None` once every page has been seen.
+    pub(super) fn next<'a>(&mut self, view: &View<'a>) -> Result<Option<Move<'a>>, Stall> {
+        if self.stage == Stage::Start {
+            self.stage = Stage::Upwards;
+            return Ok(Some(Move::prepare(Action::PressKey(Key::HOME))));
+        }
+        let scene = view.screen()?;
+        if is_launcher(scene.package(), view.installed_apps()?) == Some(false) {
+            return Err(Stall::not_ready(format!(
+                "{} is in front, not the launcher",
+                scene.package()
+            )));
+        }
+        let is_icon =
+            |e: &Element<'_>| e.is_labelled() && !e.is_editable() && e.control().is_some();
+        for icon in scene.elements().filter(is_icon) {
+            let label = text::fold(icon.label());
+            if let (true, Reach::Free(area)) = (label == self.label, icon.reach()) {
+                let detail = format!("opened \"{}\" from the launcher", icon.label());
+                return Ok(Some(Move::Act {
+                    action: Action::Tap(area.center()),
+                    target: Some(icon),
+                    detail,
+                }));
+            } else if label != self.label && label.contains(&self.label) && !icon.text.is_empty() {
+                self.runner_up.get_or_insert(label);
+            }
+        }
+
+        let screen = view.screen_fingerprint()?;
+        if self.swiped_from.replace(screen) == Some(screen) || self.swipes == MAX_SWIPES {
+            if self.stage == Stage::Sideways {
+                let Some(runner_up) = self.runner_up.take() else { return Ok(None) };
+                *self = Self::new(&runner_up);
+                return self.next(view);
+            }
+            (self.stage, self.swipes) = (Stage::Sideways, 0);
+        }
+        self.swipes += 1;
+        let area = scene.window();
+        let (from, to) = match self.stage {
+            Stage::Sideways => (along(area, 85, 50), along(area, 15, 50)),
+            _ => (along(area, 50, 75), along(area, 50, 30)),
+        };
+        Ok(Some(Move::prepare(Action::Swipe { from, to, duration: SWIPE })))
+    }
+}

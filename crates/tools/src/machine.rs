@@ -1,0 +1,307 @@
+//! What a tool is shown, and what it answers.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tapline_device::{
+    Action, App, Element, Fingerprint, Rect, Reply, ResolveError, Scene, Selector,
+};
+
+pub(crate) trait Machine: Send + Sync {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall>;
+
+    /// By default, the screen must have changed.
+    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        if delivered.has_expectation || !delivered.expect_change {
+            return Ok(Output::default());
+        }
+        if Some(view.screen_fingerprint()?) == delivered.before.screen {
+            return Err(Stall::not_ready("the screen did not change"));
+        }
+        Ok(Output::default())
+    }
+
+    fn foreseen_action(&self) -> Option<Action> {
+        None
+    }
+
+    fn only_sets_state(&self) -> bool {
+        false
+    }
+
+    fn depends_on_screen(&self) -> bool {
+        true
+    }
+}
+
+/// Keeps secrets out of what tools return. Tools match against the screen as it is.
+pub trait Censor: Sync {
+    /// The same elements in the same order, fit to be stored or shown to a model.
+    fn scene(&self, scene: &Scene) -> Scene;
+
+    /// A text that the call asked to read, fit to be returned.
+    fn reading(&self, text: &str) -> String;
+
+    /// Whether a failure may quote a field's content, which might be part of a secret.
+    fn may_quote_fields(&self) -> bool;
+}
+
+/// What a tool is shown. It asks for the screen and the apps only if it needs them.
+#[derive(Clone, Copy, Default)]
+pub struct View<'a> {
+    scene: Option<&'a Scene>,
+    fingerprint: Option<Fingerprint>,
+    apps: Option<&'a [App]>,
+    censor: Option<&'a dyn Censor>,
+    pub(crate) waited: Duration,
+}
+
+impl<'a> View<'a> {
+    /// A view of nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Shows the screen.
+    #[must_use]
+    pub fn scene(self, scene: &'a Scene) -> Self {
+        Self { scene: Some(scene), ..self }
+    }
+
+    /// Gives the digest by which change is judged, in place of the scene's own.
+    #[must_use]
+    pub fn fingerprint(self, fingerprint: Fingerprint) -> Self {
+        Self { fingerprint: Some(fingerprint), ..self }
+    }
+
+    /// Lists the phone's apps.
+    #[must_use]
+    pub fn apps(self, apps: &'a [App]) -> Self {
+        Self { apps: Some(apps), ..self }
+    }
+
+    /// Filters what tools return.
+    #[must_use]
+    pub fn censor(self, censor: &'a dyn Censor) -> Self {
+        Self { censor: Some(censor), ..self }
+    }
+
+    /// Says how long the tool has been at work.
+    #[must_use]
+    pub fn waited(self, waited: Duration) -> Self {
+        Self { waited, ..self }
+    }
+
+    pub(crate) fn screen(&self) -> Result<&'a Scene, Stall> {
+        self.scene.ok_or(Stall::NeedsScreen)
+    }
+
+    pub(crate) fn screen_fingerprint(&self) -> Result<Fingerprint, Stall> {
+        let scene = self.screen()?;
+        Ok(self.fingerprint.unwrap_or_else(|| scene.fingerprint(&Default::default())))
+    }
+
+    pub(crate) fn installed_apps(&self) -> Result<&'a [App], Stall> {
+        self.apps.ok_or(Stall::NeedsApps)
+    }
+
+    pub(crate) fn censored_screen(&self) -> Result<Scene, Stall> {
+        let scene = self.screen()?;
+        Ok(self.censor.map_or_else(|| scene.clone(), |censor| censor.scene(scene)))
+    }
+
+    pub(crate) fn quoted(&self, content: &str) -> String {
+        match self.censor {
+            Some(censor) if !censor.may_quote_fields() => "something else".to_owned(),
+            _ => format!("\"{content}\""),
+        }
+    }
+
+    pub(crate) fn censored(&self, text: &str) -> String {
+        self.censor.map_or_else(|| text.to_owned(), |censor| censor.reading(text))
+    }
+}
+
+/// What should happen next.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Move<'a> {
+    /// Do this, which is safe to repeat, and look again.
+    Prepare {
+        /// Closing the keyboard, focusing or scrolling.
+        action: Action,
+        /// The element that it is done for, if that has been found.
+        target: Option<Element<'a>>,
+    },
+    /// Do this, once, and then check.
+    Act {
+        /// The decisive action.
+        action: Action,
+        /// The element that it is aimed at.
+        target: Option<Element<'a>>,
+        /// What it does, in words.
+        detail: String,
+    },
+    /// Nothing is left to do.
+    Finished {
+        /// What came of the call.
+        output: Output,
+        /// The element that was read.
+        target: Option<Element<'a>>,
+    },
+}
+
+impl<'a> Move<'a> {
+    pub(crate) fn act(action: Action, detail: impl Into<String>) -> Self {
+        Self::Act { action, target: None, detail: detail.into() }
+    }
+
+    pub(crate) fn prepare(action: Action) -> Self {
+        Self::Prepare { action, target: None }
+    }
+
+    pub(crate) fn finished(output: Output) -> Self {
+        Self::Finished { output, target: None }
+    }
+
+    /// The element that it concerns.
+    pub fn target(&self) -> Option<Element<'a>> {
+        let (Self::Prepare { target, .. }
+        | Self::Act { target, .. }
+        | Self::Finished { target, .. }) = self;
+        *target
+    }
+}
+
+/// What came of a call.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Output {
+    /// What happened, or a remark on how an action was checked.
+    pub detail: String,
+    /// What was read.
+    pub value: Option<Value>,
+    /// Whether a picture of the screen is to be kept.
+    pub wants_screenshot: bool,
+    /// An app whose label has just become known.
+    pub learnt_app: Option<App>,
+}
+
+impl Output {
+    pub(crate) fn saying(detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..Self::default() }
+    }
+
+    pub(crate) fn with_value(self, value: impl Into<Value>) -> Self {
+        Self { value: Some(value.into()), ..self }
+    }
+}
+
+/// Why a tool cannot go on with what it was shown.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Stall {
+    /// Show it the screen.
+    #[error("the tool needs the screen")]
+    NeedsScreen,
+    /// Show it the phone's apps.
+    #[error("the tool needs the list of apps")]
+    NeedsApps,
+    /// Show it one more look, however late it is.
+    #[error("the tool needs a second look")]
+    NeedsSecondLook,
+    /// Look again; if time runs out, this is the failure.
+    #[error("{why}")]
+    NotReady {
+        /// What is missing.
+        why: String,
+        /// The words that were sought, if any.
+        sought: String,
+    },
+    /// Waiting will not help.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Stall {
+    pub(crate) fn not_ready(why: impl Into<String>) -> Self {
+        Self::NotReady { why: why.into(), sought: String::new() }
+    }
+
+    pub(crate) fn unresolved(selector: &Selector, error: &ResolveError) -> Self {
+        Self::NotReady { why: error.to_string(), sought: selector.sought().to_owned() }
+    }
+}
+
+/// What a check must know of the moment before the action. It holds no text from the screen, so
+/// it can be journaled.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Before {
+    pub(crate) screen: Option<Fingerprint>,
+    pub(crate) package: Option<String>,
+    pub(crate) target: Option<Spot>,
+}
+
+/// Enough to find an element again after its text has changed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Spot {
+    pub(crate) node_id: String,
+    pub(crate) view_id: String,
+    pub(crate) bounds: Rect,
+}
+
+impl Spot {
+    pub(crate) fn of(element: Element<'_>) -> Self {
+        Self {
+            node_id: element.node_id(),
+            view_id: element.view_id.clone(),
+            bounds: element.bounds,
+        }
+    }
+}
+
+impl Before {
+    /// Notes the `view` in which a tool answered [`Move::Act`] with this `target`.
+    pub fn new(view: &View<'_>, target: Option<Element<'_>>) -> Self {
+        let package = view.scene.map(|scene| scene.package().to_owned());
+        Self { screen: view.screen_fingerprint().ok(), package, target: target.map(Spot::of) }
+    }
+
+    /// The screen's digest, if it was read.
+    pub fn screen(&self) -> Option<Fingerprint> {
+        self.screen
+    }
+
+    /// The app that was in front, if the screen was read.
+    pub fn package(&self) -> Option<&str> {
+        self.package.as_deref()
+    }
+}
+
+/// A decisive action that has reached the phone.
+#[derive(Debug, Clone, Copy)]
+pub struct Delivered<'a> {
+    pub(crate) before: &'a Before,
+    pub(crate) reply: &'a Reply,
+    pub(crate) expect_change: bool,
+    pub(crate) has_expectation: bool,
+}
+
+impl<'a> Delivered<'a> {
+    /// The action that was sent after `before` and answered `reply`.
+    pub fn new(before: &'a Before, reply: &'a Reply) -> Self {
+        Self { before, reply, expect_change: true, has_expectation: false }
+    }
+
+    /// Says whether a gesture must change the screen.
+    #[must_use]
+    pub fn expect_change(self, expect_change: bool) -> Self {
+        Self { expect_change, ..self }
+    }
+
+    /// Says that the caller checks an `expected_state`. The tool then objects only to what it can
+    /// see is wrong, such as a field that holds another text.
+    #[must_use]
+    pub fn has_expectation(self, has_expectation: bool) -> Self {
+        Self { has_expectation, ..self }
+    }
+}

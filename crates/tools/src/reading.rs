@@ -1,0 +1,137 @@
+//! Tools that read the screen and change nothing.
+
+use regex::Regex;
+use serde_json::{Value, json};
+use tapline_device::{Element, Selector};
+
+use crate::aim::described;
+use crate::arguments::Arguments;
+use crate::machine::Machine;
+use crate::{Move, Output, Stall, View};
+
+fn as_json(element: Element<'_>) -> Value {
+    json!({
+        "node_id": element.node_id(),
+        "text": element.text,
+        "content_description": element.content_description,
+        "view_id": element.view_id,
+        "class_name": element.class_name,
+        "bounds": element.bounds.to_string(),
+        "state": element.traits(),
+    })
+}
+
+pub(crate) enum Observe {
+    Outline,
+    Elements,
+}
+
+impl Machine for Observe {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let scene = view.censored_screen()?;
+        let notable = || scene.elements().filter(|element| element.is_notable());
+        let value = match self {
+            Self::Outline => Value::from(scene.outline()),
+            Self::Elements => notable().map(as_json).collect(),
+        };
+        let detail = format!("{} shows {} elements", scene.package(), notable().count());
+        Ok(Move::finished(Output::saying(detail).with_value(value)))
+    }
+}
+
+pub(crate) struct ForegroundApp;
+
+impl Machine for ForegroundApp {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let (apps, scene) = (view.installed_apps()?, view.censored_screen()?);
+        let package = scene.package();
+        let value = json!({
+            "package": package,
+            "label": apps.iter().find(|app| app.package == package).and_then(|app| app.label.as_ref()),
+            "window_title": scene.foreground().window_title,
+            "activity": scene.foreground().activity,
+        });
+        Ok(Move::finished(Output::saying(format!("{package} is in front")).with_value(value)))
+    }
+}
+
+pub(crate) struct FindElement {
+    selector: Selector,
+    limit: usize,
+}
+
+impl FindElement {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        Self { selector: args.selector(""), limit: args.number("limit") }
+    }
+}
+
+impl Machine for FindElement {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let matches = self
+            .selector
+            .find_all(view.screen()?)
+            .map_err(|error| Stall::Failed(error.to_string()))?;
+        let censored = view.censored_screen()?;
+        let listed = matches.iter().take(self.limit);
+        let value: Value = listed
+            .filter_map(|found| censored.elements().nth(found.element.position()))
+            .map(as_json)
+            .collect();
+        let detail = format!("{} elements have {}", matches.len(), self.selector);
+        Ok(Move::finished(Output::saying(detail).with_value(value)))
+    }
+}
+
+pub(crate) struct ReadText {
+    selector: Selector,
+    pattern: Option<Regex>,
+}
+
+impl ReadText {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        let pattern = args.has("pattern").then(|| Regex::new(args.verbatim("pattern")).ok());
+        Self { selector: args.selector(""), pattern: pattern.flatten() }
+    }
+}
+
+impl Machine for ReadText {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let found = self
+            .selector
+            .resolve(view.screen()?)
+            .map_err(|e| Stall::unresolved(&self.selector, &e))?;
+        let element = found.element;
+        let shown = if element.is_editable() {
+            element.value().to_owned()
+        } else if element.is_labelled() {
+            element.label().to_owned()
+        } else {
+            let inside = element.subtree().filter(|inner| inner.is_labelled());
+            inside.map(|inner| inner.node().label()).collect::<Vec<_>>().join("\n")
+        };
+        // Censored first, or a pattern could lift part of a secret.
+        let mut text = view.censored(&shown);
+        if let Some(pattern) = &self.pattern {
+            let unmatched =
+                || Stall::not_ready(format!("{element} does not match the pattern `{pattern}`"));
+            let groups = pattern.captures(&text).ok_or_else(unmatched)?;
+            text = groups
+                .get(usize::from(groups.len() > 1))
+                .map_or("", |kept| kept.as_str())
+                .to_owned();
+        }
+        Ok(Move::Finished {
+            output: Output::saying(described("read", found)).with_value(text),
+            target: Some(element),
+        })
+    }
+}
+
+pub(crate) struct Screenshot;
+
+impl Machine for Screenshot {
+    fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {
+        Ok(Move::finished(Output { wants_screenshot: true, ..Output::saying("took a screenshot") }))
+    }
+}

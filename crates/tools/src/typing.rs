@@ -1,0 +1,271 @@
+//! Text fields and the keyboard.
+
+use std::time::Duration;
+
+use tapline_device::{Action, Element, Role, Scene, Selector};
+
+use crate::aim::{Aim, Aimed, described, ready};
+use crate::arguments::Arguments;
+use crate::machine::{Machine, Spot};
+use crate::{Delivered, Move, Output, Stall, View};
+
+const MAX_FOCUS_TAPS: u8 = 3;
+const TIME_TO_FOCUS: Duration = Duration::from_millis(1_500);
+/// Some password fields report no text at all, however much they hold.
+const ASSUMED_PASSWORD_CHARS: usize = 64;
+
+fn focused_field(scene: &Scene) -> Option<Element<'_>> {
+    scene.elements().find(|element| element.focused && element.is_editable())
+}
+
+/// The field that was at `spot`. Its text has changed since, and the keyboard may have moved it.
+fn field_at<'a>(scene: &'a Scene, spot: &Spot) -> Option<Element<'a>> {
+    let alike: Vec<_> =
+        scene.elements().filter(|e| e.is_editable() && e.view_id == spot.view_id).collect();
+    if let ([only], false) = (alike.as_slice(), spot.view_id.is_empty()) {
+        return Some(*only);
+    }
+    let find = |test: &dyn Fn(&Element<'a>) -> bool| alike.iter().copied().find(test);
+    let same_place = scene.element(&spot.node_id);
+    find(&|field| field.bounds == spot.bounds && Some(*field) == same_place)
+        .or_else(|| find(&|field| field.focused))
+        .or_else(|| find(&|field| Some(*field) == same_place))
+}
+
+fn acted_on<'a>(delivered: &Delivered<'_>, scene: &'a Scene) -> Option<Element<'a>> {
+    field_at(scene, delivered.before.target.as_ref()?)
+}
+
+/// Names a field without quoting what it holds.
+fn name_of(field: Element<'_>) -> String {
+    let names = [
+        field.hint.as_deref().unwrap_or_default(),
+        &field.content_description,
+        field.short_view_id(),
+    ];
+    let name = names.into_iter().find(|name| !name.is_empty());
+    name.map_or_else(
+        || format!("the field at {}", field.bounds),
+        |name| format!("the field \"{name}\""),
+    )
+}
+
+pub(crate) struct Focus {
+    selector: Selector,
+    aim: Aim,
+}
+
+impl Focus {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        Self { selector: args.selector(""), aim: Aim::default() }
+    }
+}
+
+impl Machine for Focus {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let found = ready!(self.aim.find(&self.selector, Role::Field, view));
+        let target = Some(found.element);
+        if found.element.focused && view.screen()?.keyboard().is_shown() {
+            return Ok(Move::Finished {
+                output: Output::saying(described("already focused:", found)),
+                target,
+            });
+        }
+        let at = ready!(self.aim.touch(found.element, view));
+        Ok(Move::Act { action: Action::Tap(at), target, detail: described("focused", found) })
+    }
+
+    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        let scene = view.screen()?;
+        // A search box may hand over to a field on a page of its own.
+        let field = acted_on(delivered, scene).or_else(|| focused_field(scene));
+        if delivered.has_expectation || field.is_some_and(|field| field.focused) {
+            return Ok(Output::default());
+        }
+        Err(Stall::not_ready("the field did not take the focus"))
+    }
+
+    fn only_sets_state(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verify {
+    Exact,
+    Alnum,
+    None,
+}
+
+pub(crate) struct Type {
+    selector: Selector,
+    text: String,
+    verify: Verify,
+    aim: Aim,
+    /// The field that was tapped to focus it, when, and how often.
+    tapped: Option<(Spot, Duration, u8)>,
+    /// What the field showed before. It is lost in a restart, because it is never journaled.
+    earlier_text: Option<String>,
+}
+
+impl Type {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        let verify = match args.text("verify").to_ascii_lowercase().as_str() {
+            "alnum" => Verify::Alnum,
+            "none" => Verify::None,
+            _ => Verify::Exact,
+        };
+        let text = Some(args.verbatim("text")).filter(|text| !text.trim().is_empty());
+        Self {
+            selector: args.selector("target_"),
+            text: text.unwrap_or_default().replace("\r\n", "\n"),
+            verify,
+            aim: Aim::default(),
+            tapped: None,
+            earlier_text: None,
+        }
+    }
+
+    fn field<'a>(&mut self, view: &View<'a>) -> Aimed<'a, Element<'a>> {
+        let scene = view.screen()?;
+        if self.selector.is_empty() {
+            let why =
+                "no text field has the focus; name one with `target_text` or `target_view_id`";
+            return focused_field(scene).map(Ok).ok_or_else(|| Stall::not_ready(why));
+        }
+        // The hint by which a field was found may vanish once it has the focus.
+        let is_lost = self.selector.resolve_as(scene, Role::Field).is_err();
+        let tapped = self.tapped.as_ref().and_then(|(spot, ..)| field_at(scene, spot));
+        match tapped.filter(|field| is_lost && field.focused) {
+            Some(field) => Ok(Ok(field)),
+            None => {
+                Ok(self.aim.find(&self.selector, Role::Field, view)?.map(|found| found.element))
+            }
+        }
+    }
+
+    fn check_cleared(&self, field: Element<'_>) -> Result<Output, Stall> {
+        let shown = field.value();
+        let is_remnant = |earlier: &String| earlier != shown && earlier.starts_with(shown);
+        if shown.is_empty() {
+            Ok(Output::default())
+        } else if field.hint.is_some()
+            || is_masked(shown)
+            || self.earlier_text.as_ref().is_some_and(is_remnant)
+        {
+            Err(Stall::not_ready(format!("{} still holds text", name_of(field))))
+        } else {
+            Ok(Output::saying(
+                "this phone reports no hints, so what the field shows is taken for its hint",
+            ))
+        }
+    }
+
+    fn check_typed(&self, field: Element<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        let comparable = |text: &str| -> String {
+            text.chars().filter(|c| self.verify == Verify::Exact || c.is_alphanumeric()).collect()
+        };
+        // The u2 server, whose scenes are unsettled, reports an emoji as two dots.
+        let dots_emoji = !field.scene().is_settled();
+        let as_dumped: String = (self.text.chars())
+            .map(|c| match c {
+                '\u{10000}'.. if dots_emoji => "..".to_owned(),
+                _ => c.to_string(),
+            })
+            .collect();
+        if [&self.text, &as_dumped].iter().any(|text| comparable(text) == comparable(&field.text)) {
+            return Ok(Output::default());
+        }
+        let (typed, shown) = (self.text.encode_utf16().count(), field.text.encode_utf16().count());
+        let is_hidden = field.password && (field.text.is_empty() || is_masked(&field.text));
+        if is_hidden && (shown == typed || shown == 0 || self.verify == Verify::Alnum) {
+            return Ok(Output::saying("it is masked, so only its length could be checked"));
+        }
+        let holds = if is_hidden {
+            "another number of characters".to_owned()
+        } else {
+            view.quoted(field.value())
+        };
+        let advice = "for a field that formats what is typed, set `verify` to `alnum` or `none`";
+        Err(Stall::not_ready(format!("{} holds {holds}; {advice}", name_of(field))))
+    }
+}
+
+fn is_masked(text: &str) -> bool {
+    text.starts_with(['•', '●', '*', '·'])
+}
+
+impl Machine for Type {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let field = ready!(self.field(view));
+        let target = Some(field);
+        if !field.focused {
+            let taps = self.tapped.as_ref().map_or(0, |(_, _, taps)| *taps);
+            let is_recent =
+                self.tapped.as_ref().is_some_and(|(_, at, _)| view.waited < *at + TIME_TO_FOCUS);
+            if is_recent || taps == MAX_FOCUS_TAPS {
+                return Err(Stall::not_ready(format!(
+                    "{} does not take the focus",
+                    name_of(field)
+                )));
+            }
+            let at = ready!(self.aim.touch(field, view));
+            self.tapped = Some((Spot::of(field), view.waited, taps + 1));
+            return Ok(Move::Prepare { action: Action::Tap(at), target });
+        }
+        self.earlier_text = Some(field.text.clone());
+        let least = if field.password { ASSUMED_PASSWORD_CHARS } else { 0 };
+        let existing_chars = field.text.encode_utf16().count().max(least);
+        let verb = if self.text.is_empty() { "cleared" } else { "typed into" };
+        let action = Action::ReplaceText { text: self.text.clone(), existing_chars };
+        Ok(Move::Act { action, target, detail: format!("{verb} {}", name_of(field)) })
+    }
+
+    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        if self.verify == Verify::None {
+            return Ok(Output::saying("not read back"));
+        }
+        match acted_on(delivered, view.screen()?) {
+            Some(field) if self.text.is_empty() => self.check_cleared(field),
+            Some(field) => self.check_typed(field, view),
+            None if delivered.has_expectation => {
+                Ok(Output::saying("the field is gone, so it was not read back"))
+            }
+            None => Err(Stall::not_ready(
+                "the field is gone, so it cannot be read back; if typing moves on by itself, give an `expected_state`",
+            )),
+        }
+    }
+
+    fn foreseen_action(&self) -> Option<Action> {
+        Some(Action::ReplaceText { text: self.text.clone(), existing_chars: 0 })
+    }
+
+    /// Typing is not: a PIN field submits by itself, and would count two attempts.
+    fn only_sets_state(&self) -> bool {
+        self.text.is_empty()
+    }
+}
+
+pub(crate) struct DismissKeyboard;
+
+impl Machine for DismissKeyboard {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        Ok(if view.screen()?.keyboard().is_shown() {
+            Move::act(Action::CloseKeyboard, "closed the keyboard")
+        } else {
+            Move::finished(Output::saying("the keyboard was not up"))
+        })
+    }
+
+    fn check(&self, _: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
+        if view.screen()?.keyboard().is_shown() {
+            return Err(Stall::not_ready("the keyboard is still up"));
+        }
+        Ok(Output::default())
+    }
+
+    fn only_sets_state(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,140 @@
+//! Tools that wait for the screen.
+
+use std::time::Duration;
+
+use tapline_device::{App, Fingerprint, Selector, text};
+
+use crate::aim::described;
+use crate::arguments::Arguments;
+use crate::machine::Machine;
+use crate::{Move, Output, Stall, View};
+
+pub(crate) struct ForText(String);
+
+impl ForText {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        Self(args.text("text"))
+    }
+}
+
+impl Machine for ForText {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let Self(sought) = self;
+        if view.screen()?.contains_text(sought) {
+            return Ok(Move::finished(Output::saying(format!("the screen shows \"{sought}\""))));
+        }
+        Err(Stall::NotReady {
+            why: format!("the screen does not show \"{sought}\""),
+            sought: sought.clone(),
+        })
+    }
+}
+
+pub(crate) struct ForElement {
+    selector: Selector,
+    present: bool,
+}
+
+impl ForElement {
+    pub(crate) fn present(args: Arguments<'_>) -> Self {
+        Self { selector: args.selector(""), present: true }
+    }
+
+    pub(crate) fn gone(args: Arguments<'_>) -> Self {
+        Self { selector: args.selector(""), present: false }
+    }
+}
+
+impl Machine for ForElement {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let selector = &self.selector;
+        let matches = selector
+            .find_all(view.screen()?)
+            .map_err(|error| Stall::unresolved(selector, &error))?;
+        let none = || format!("no element has {selector}");
+        match (matches.first(), self.present) {
+            (Some(found), true) => Ok(Move::finished(Output::saying(described("found", *found)))),
+            (None, false) => Ok(Move::finished(Output::saying(none()))),
+            (Some(found), false) => {
+                Err(Stall::not_ready(format!("{} is still there", found.element)))
+            }
+            (None, true) => {
+                Err(Stall::NotReady { why: none(), sought: selector.sought().to_owned() })
+            }
+        }
+    }
+}
+
+pub(crate) struct ForApp {
+    package: Option<String>,
+    label: Option<String>,
+}
+
+impl ForApp {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        Self { package: args.optional("package"), label: args.optional("label") }
+    }
+}
+
+impl Machine for ForApp {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let scene = view.screen()?;
+        let front = scene.package();
+        let mut is_there =
+            self.package.as_ref().is_some_and(|package| package.eq_ignore_ascii_case(front));
+        if let (false, Some(label)) = (is_there, &self.label) {
+            let app = view.installed_apps()?.iter().find(|app| app.package == front).cloned();
+            let title = scene.foreground().window_title.as_ref();
+            is_there = app.unwrap_or_else(|| App::new(front)).answers_to(label)
+                || title.is_some_and(|title| text::fold(title) == text::fold(label));
+        }
+        if is_there {
+            return Ok(Move::finished(Output::saying(format!("{front} is in front"))));
+        }
+        let sought: Vec<_> = self.package.iter().chain(&self.label).map(String::as_str).collect();
+        Err(Stall::not_ready(format!("{front} is in front, not {}", sought.join(" or "))))
+    }
+}
+
+pub(crate) struct ForIdle {
+    stable: Duration,
+    include_bounds: bool,
+    /// The screen as last seen, and since when it has been so.
+    seen: Option<(Fingerprint, Duration)>,
+}
+
+impl ForIdle {
+    pub(crate) fn new(args: Arguments<'_>) -> Self {
+        Self {
+            stable: args.duration("stable_ms"),
+            include_bounds: args.is("include_bounds", "true"),
+            seen: None,
+        }
+    }
+}
+
+impl Machine for ForIdle {
+    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let now = if self.include_bounds {
+            view.screen_fingerprint()?
+        } else {
+            view.screen()?.content_fingerprint()
+        };
+        let since = match self.seen {
+            None if !self.stable.is_zero() => {
+                self.seen = Some((now, Duration::ZERO));
+                return Err(Stall::NeedsSecondLook);
+            }
+            Some((seen, since)) if seen == now => since,
+            _ => view.waited,
+        };
+        self.seen = Some((now, since));
+        let stable_ms = self.stable.as_millis();
+        if view.waited.saturating_sub(since) < self.stable {
+            return Err(Stall::not_ready(format!(
+                "the screen did not stay the same for {stable_ms} ms"
+            )));
+        }
+        Ok(Move::finished(Output::saying(format!("the screen stayed the same for {stable_ms} ms"))))
+    }
+}
