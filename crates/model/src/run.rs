@@ -303,4 +303,6 @@ pub enum EventKind {
     Interrupt,
     /// A recording no longer fitted the app, and a model took over.
     Repair,
+    /// A new run, whose id is the detail, took over from this ended one.
+    Retried,
 }

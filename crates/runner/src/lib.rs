@@ -1,1 +1,65 @@
-//! Drives a workflow on a phone without ever repeating an action.
+//! Drives a workflow on a phone. This is the only code that looks and acts, and it knows no adb,
+//! SQL, terminal or model vendor: it is given a [`Store`](tapline_model::Store) and a
+//! [`Device`](tapline_device::Device).
+//!
+//! A step is done only when its checkpoint has committed, and an action is sent only after its
+//! intent has. So a [`Runner`]'s futures may be dropped, or its process killed, at any instant:
+//! [`Runner::resume`] asks the phone what became of the action in flight, and goes on.
+//!
+//! A run that fails, or waits for a person, is an `Ok` [`Run`](tapline_model::Run). An `Err` means
+//! that it could not start or go on, and leaves it resumable.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use tapline_device::{Action, Delivery, Device, DeviceError, Node, Rect, Reply, Scene, Ticket};
+//! use tapline_model::{Definition, RunStatus, Step, Variables, Workflow};
+//! use tapline_runner::Runner;
+//!
+//! struct Sign;
+//!
+//! #[async_trait::async_trait]
+//! impl Device for Sign {
+//!     fn id(&self) -> &str {
+//!         "sign"
+//!     }
+//!     async fn look(&self) -> Result<Scene, DeviceError> {
+//!         let mut label = Node::new("android.widget.TextView", Rect::new(0, 0, 1080, 200));
+//!         label.text = "Total 42.00".into();
+//!         Ok(Scene::new([(0, label)]))
+//!     }
+//!     async fn act(&self, _: &Action, _: &Ticket) -> Result<Delivery, DeviceError> {
+//!         Ok(Delivery::Sent(Reply::default()))
+//!     }
+//! }
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut definition = Definition::new("total", "Read the total");
+//! let read = Step::tool("read", "read_text", [("text", "Total"), ("pattern", r"([\d.]+)")]);
+//! definition.steps.push(read.with(|step| step.save_as = Some("total".into())));
+//!
+//! let runner = Runner::new(Arc::new(tapline_runner::MemoryStore::default()));
+//! let run = runner.run(Workflow::new(definition)?, &Sign, Variables::new()).await?;
+//!
+//! assert_eq!(run.status, RunStatus::Completed);
+//! assert_eq!(run.variables["total"], "42.00");
+//! # Ok(())
+//! # }
+//! ```
+
+mod config;
+mod drive;
+mod error;
+mod journal;
+mod memory;
+mod needs;
+mod privacy;
+mod runner;
+mod state;
+
+pub use config::{Clock, Config, Screenshots, Stop};
+pub use error::RunError;
+pub use memory::MemoryStore;
+pub use needs::{secrets_needed, usage_problems};
+pub use runner::{Notice, Resume, RetryFrom, Runner, Start};

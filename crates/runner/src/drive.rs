@@ -1,0 +1,284 @@
+//! One process's turn at driving one run.
+//!
+//! [`Drive`] is one struct whose methods are spread by subject. From the top down: `flow` moves
+//! between steps, `visit` does one step and `goal` one goal; `executor` lets skills, `interrupts`
+//! and planners make calls; `gate` takes each call through `approval`, `delivery` and `checks`;
+//! `eyes` looks, `link` outlasts a lost phone, and `evidence` explains a failure.
+
+mod approval;
+mod checks;
+mod delivery;
+mod evidence;
+mod executor;
+mod eyes;
+mod flow;
+mod gate;
+mod goal;
+mod interrupts;
+mod link;
+mod visit;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tapline_device::{App, Device, Reply};
+use tapline_model::{
+    Decision, EventKind, Evidence, Plan, Run, RunStatus, StoreError, Variables, Waiting,
+};
+use tapline_policy::{Policy, Secrets};
+use tokio::time::{sleep, timeout};
+
+pub(crate) use self::flow::collected;
+use crate::journal::Journal;
+use crate::privacy::Privacy;
+use crate::state::{Fate, Inherited, Pinned};
+use crate::{Notice, RunError, Runner};
+
+const CANCEL_POLL: Duration = Duration::from_millis(200);
+const TIME_TO_TIDY: Duration = Duration::from_secs(5);
+
+pub(crate) struct Drive<'a> {
+    runner: &'a Runner,
+    plan: &'a Plan,
+    device: &'a dyn Device,
+    policy: Policy,
+    journal: Journal<'a>,
+    privacy: Arc<Privacy>,
+    /// The run's variables, with the secrets' real values and the present `for_each` item.
+    scope: Arc<Variables>,
+    /// Secrets that were given in advance, or just now, for an input step to take.
+    secret_answers: BTreeSet<String>,
+    inherited: Inherited,
+    /// For each step, how often the run has come to it and how its latest visit went.
+    history: HashMap<String, flow::Visits>,
+    eyes: eyes::Eyes,
+    link: link::Link,
+    apps: Option<Arc<[App]>>,
+    /// Counts what may have changed the screen behind a tool's back, after which it starts over.
+    disturbances: u64,
+    /// Set while an action is on its way, when the run must not be stopped.
+    acting: Arc<AtomicBool>,
+    miss: evidence::Miss,
+    evidence: Option<Evidence>,
+}
+
+/// Why a drive ends before its run does.
+enum Halt {
+    Waiting(Box<Waiting>),
+    Cancelled(String),
+    Stopped,
+    PhoneLost(String),
+    Store(StoreError),
+}
+
+/// Why a step or a call failed.
+#[derive(Default)]
+struct Failure {
+    why: String,
+    /// The words that were sought, if the screen is to blame and so worth describing.
+    sought: Option<String>,
+    expected: Option<String>,
+    /// Whether policy or a person said no, so that trying again is wrong.
+    is_refusal: bool,
+}
+
+/// Why the work in hand is not done.
+enum Break {
+    Fail(Failure),
+    Halt(Halt),
+}
+
+impl Break {
+    fn fail(why: impl ToString) -> Self {
+        Self::Fail(Failure { why: why.to_string(), ..Failure::default() })
+    }
+
+    fn on_screen(why: impl Into<String>, sought: impl Into<String>) -> Self {
+        Self::Fail(Failure { why: why.into(), sought: Some(sought.into()), ..Failure::default() })
+    }
+
+    fn refuse(why: impl Into<String>) -> Self {
+        Self::Fail(Failure { why: why.into(), is_refusal: true, ..Failure::default() })
+    }
+}
+
+impl From<Halt> for Break {
+    fn from(halt: Halt) -> Self {
+        Self::Halt(halt)
+    }
+}
+
+/// Parts an outcome into a halt, which is passed up, and a failure, which is a result.
+fn unless_halted<T>(outcome: Result<T, Break>) -> Result<Result<T, Failure>, Halt> {
+    match outcome {
+        Ok(value) => Ok(Ok(value)),
+        Err(Break::Fail(failure)) => Ok(Err(failure)),
+        Err(Break::Halt(halt)) => Err(halt),
+    }
+}
+
+impl<'a> Drive<'a> {
+    pub(crate) fn new(
+        runner: &'a Runner,
+        plan: &'a Plan,
+        device: &'a dyn Device,
+        journal: Journal<'a>,
+        secrets: Secrets,
+    ) -> Result<Self, StoreError> {
+        let Pinned { policy, inherited } = Pinned::of(plan)?;
+        let run = &journal.run;
+        let awaited = run.waiting.as_ref().and_then(|waiting| waiting.secret.as_deref());
+        let (mut scope, mut secret_answers, mut forgotten) =
+            (run.variables.clone(), BTreeSet::new(), Vec::new());
+        for name in plan.workflow.secret_names() {
+            let was_given = scope.remove(name).is_some();
+            match secrets.get(name) {
+                Some(value) => {
+                    scope.insert(name.to_owned(), value.into());
+                    secret_answers
+                        .extend((!was_given || awaited == Some(name)).then(|| name.to_owned()));
+                }
+                None => forgotten.extend(was_given.then(|| name.to_owned())),
+            }
+        }
+        Ok(Self {
+            runner,
+            plan,
+            device,
+            policy: policy.and(&runner.policy),
+            history: flow::history(run, &inherited),
+            journal,
+            privacy: Arc::new(Privacy { secrets, forgotten }),
+            scope: Arc::new(scope),
+            secret_answers,
+            inherited,
+            eyes: eyes::Eyes::default(),
+            link: link::Link::default(),
+            apps: None,
+            disturbances: 0,
+            acting: Arc::default(),
+            miss: evidence::Miss::default(),
+            evidence: None,
+        })
+    }
+
+    pub(crate) async fn start(self) -> Result<Run, RunError> {
+        self.drive(false).await
+    }
+
+    pub(crate) async fn resume(mut self) -> Result<Run, RunError> {
+        let waiting = self.journal.run.waiting.take();
+        if let Some(decision) = waiting.and_then(|waiting| waiting.decision) {
+            self.take_up(decision);
+        }
+        self.journal.run.status = RunStatus::Running;
+        self.journal.note(EventKind::Resumed, "resumed");
+        self.drive(true).await
+    }
+
+    fn take_up(&mut self, decision: Decision) {
+        let visit = &mut self.journal.state.visit;
+        match decision {
+            Decision::Answer(text) => visit.answer = Some(self.privacy.secrets.mask(&text)),
+            Decision::Done => visit
+                .flight()
+                .intent
+                .iter_mut()
+                .for_each(|it| it.fate = Fate::Sent(Reply::default())),
+            Decision::NotDone => visit.flight().intent = None,
+            decision => {
+                let granted = Some(decision == Decision::Approve);
+                visit.flight().approval.iter_mut().for_each(|approval| approval.granted = granted);
+            }
+        }
+        // The time that a person took does not count against the step.
+        visit.flight().deadline = None;
+        visit.own.deadline = None;
+    }
+
+    async fn drive(mut self, is_resumed: bool) -> Result<Run, RunError> {
+        self.runner.notify(Notice::Began { run: &self.journal.run, plan: self.plan });
+        let watching = watch(self.runner, self.journal.run.id.clone(), self.acting.clone());
+        // Dropping the steps at any await is no worse than a crash there.
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.steps(is_resumed) => outcome,
+            halt = watching => Err(halt),
+        };
+        if let Err(halt) = outcome {
+            self.halt(halt).await?;
+        }
+        if self.journal.run.status.has_ended()
+            || self.journal.state.visit.intents().all(|it| it.fate.is_known())
+        {
+            // Receipts that are left behind do no harm, and phones sweep them later.
+            let _ = timeout(TIME_TO_TIDY, self.device.close_receipts(&self.journal.run.id)).await;
+        }
+        Ok(self.journal.run)
+    }
+
+    async fn halt(&mut self, halt: Halt) -> Result<(), RunError> {
+        let run_id = self.journal.run.id.clone();
+        let error = match halt {
+            Halt::Store(error) => return Err(error.into()),
+            Halt::PhoneLost(reason) => {
+                Some(RunError::PhoneLost { run_id, reason: self.privacy.text(&reason) })
+            }
+            Halt::Stopped => {
+                self.journal.note(EventKind::Stopped, "stopped");
+                Some(RunError::Stopped { run_id })
+            }
+            Halt::Cancelled(by) => {
+                self.journal.cancel(self.plan, &by);
+                None
+            }
+            Halt::Waiting(mut waiting) => {
+                waiting.number = self.journal.run.events.len();
+                self.journal.note(EventKind::Asked, &waiting.message);
+                self.journal.run.status = RunStatus::Waiting;
+                self.journal.run.waiting = Some(*waiting);
+                None
+            }
+        };
+        match self.journal.commit().await? {
+            Some(by) if !self.journal.run.status.has_ended() => {
+                self.journal.cancel(self.plan, &by);
+                self.journal.commit().await?;
+                Ok(())
+            }
+            _ => error.map_or(Ok(()), Err),
+        }
+    }
+
+    /// Commits, and halts if the run has been cancelled or told to stop.
+    async fn commit(&mut self) -> Result<(), Halt> {
+        let cancelled_by = self.journal.commit().await.map_err(Halt::Store)?;
+        self.link.has_uncommitted_fate = false;
+        match cancelled_by {
+            _ if self.journal.run.status.has_ended() => Ok(()),
+            Some(by) => Err(Halt::Cancelled(by)),
+            None if self.runner.stop.is_raised() => Err(Halt::Stopped),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Returns once the run should halt and no action is on its way.
+async fn watch(runner: &Runner, run_id: String, acting: Arc<AtomicBool>) -> Halt {
+    let halt = loop {
+        tokio::select! {
+            () = runner.stop.raised() => break Halt::Stopped,
+            () = sleep(CANCEL_POLL) => {}
+        }
+        // A store that fails here will fail the next commit too.
+        if let Ok(Some(by)) = runner.store.cancel_request(&run_id).await {
+            break Halt::Cancelled(by);
+        }
+    };
+    while acting.load(Ordering::Relaxed) {
+        sleep(Duration::from_millis(10)).await;
+    }
+    halt
+}

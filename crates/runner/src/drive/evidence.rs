@@ -1,0 +1,163 @@
+//! Saying why something failed, and keeping what the phone showed.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tapline_device::{DeviceError, Scene};
+use tapline_model::{Evidence, StepResult};
+
+use super::{Break, Drive, Failure, Halt};
+use crate::Screenshots;
+
+const NEAREST_LABELS: usize = 8;
+/// Cut only after masking, or half a secret could slip through.
+const LONGEST_LABEL: usize = 80;
+
+/// What the present visit has learnt for its result, beyond the words of a failure.
+#[derive(Default)]
+pub(super) struct Miss {
+    pub(super) expected: Option<String>,
+    pub(super) found: Vec<String>,
+    pub(super) task_id: Option<String>,
+    /// Whether the screen may show a secret in a form that masking would miss.
+    pub(super) may_show_secret: bool,
+}
+
+impl Drive<'_> {
+    /// A failure in words that may be stored: what was sought, any cause that the phone knows of,
+    /// and the nearest labels.
+    pub(super) async fn explain(&mut self, failure: Failure) -> String {
+        let mut words = self.privacy.text(&failure.why);
+        let Some(sought) = failure.sought else { return words };
+        self.miss.expected = failure.expected.map(|expected| self.privacy.secrets.mask(&expected));
+
+        let scene = self.eyes.latest();
+        let obstacle = match scene.as_deref().and_then(Scene::obstacle) {
+            None => self.device.obstacle().await.ok().flatten(),
+            seen => seen,
+        };
+        words.extend(obstacle.map(|obstacle| format!("; {obstacle}")));
+        if let Some(why) = self.privacy.blindness() {
+            words.push_str(&format!("; {why}"));
+        } else if let Some(scene) = scene {
+            let labels = self
+                .shown(&scene)
+                .labels_nearest(&self.privacy.secrets.mask(&sought), NEAREST_LABELS);
+            self.miss.found = labels.iter().map(|label| shortened(label)).collect();
+            let listed = if labels.is_empty() {
+                "no labels".to_owned()
+            } else {
+                format!("\"{}\"", self.miss.found.join("\", \""))
+            };
+            words.push_str(&format!(". {} shows {listed}", scene.package()));
+        }
+        words
+    }
+
+    fn shown(&self, scene: &Scene) -> Scene {
+        let shown = self.privacy.scene(scene);
+        if !self.miss.may_show_secret {
+            return shown;
+        }
+        shown.edited(
+            |node| {
+                if node.is_editable() {
+                    node.text.clear()
+                }
+            },
+            |_| {},
+        )
+    }
+
+    /// With every step pictured, the picture is of the screen that has the target on it.
+    pub(super) async fn picture_before_acting(&mut self) {
+        if self.runner.config.screenshots == Screenshots::All
+            && self.journal.state.visit.firing.is_none()
+        {
+            // The tool has aimed at this very look, so none may be taken in its place.
+            self.evidence = Some(self.capture(self.eyes.latest()).await);
+        }
+    }
+
+    pub(super) async fn screenshot_on_request(&mut self) -> Result<String, Break> {
+        let scene = self.look().await?.ok();
+        let is_withheld =
+            self.may_show_secret(scene.as_deref()) || !self.privacy.forgotten.is_empty();
+        let evidence = self.capture(scene).await;
+        let outcome = match &evidence.note {
+            Some(why) if is_withheld => Ok(why.clone()),
+            Some(why) => Err(Break::fail(why)),
+            None => Ok("took a screenshot".to_owned()),
+        };
+        self.save(evidence).await?;
+        outcome
+    }
+
+    pub(super) async fn keep_evidence(&mut self, result: &StepResult) -> Result<(), Halt> {
+        let before_acting = self.evidence.take();
+        let is_wanted = match self.runner.config.screenshots {
+            Screenshots::All => !result.skipped,
+            Screenshots::Failures => !result.success,
+            _ => false,
+        };
+        if !is_wanted {
+            return Ok(());
+        } else if let Some(evidence) =
+            before_acting.filter(|evidence| result.success && evidence.scene.is_some())
+        {
+            return self.save(evidence).await;
+        }
+        // The step is over, so a phone that has gone is not waited for.
+        let scene = match self.eyes.latest() {
+            Some(scene) if self.privacy.secrets.is_empty() => Some(scene),
+            _ => self.device.look().await.ok().map(Arc::new),
+        };
+        let package = scene.as_ref().map(|scene| scene.package().to_owned());
+        let mut evidence = self.capture(scene).await;
+        if let Some(package) =
+            package.filter(|_| !result.success && self.privacy.forgotten.is_empty())
+        {
+            let log = self.device.log(&package).await.ok().filter(|log| !log.is_empty());
+            evidence.log = log.map(|log| self.privacy.text(&log));
+        }
+        self.save(evidence).await
+    }
+
+    async fn capture(&self, scene: Option<Arc<Scene>>) -> Evidence {
+        let mut evidence = Evidence::default();
+        evidence.note = self.privacy.blindness();
+        if evidence.note.is_some() {
+            return evidence;
+        }
+        evidence.scene = scene.as_deref().map(|scene| self.shown(scene));
+        if self.may_show_secret(scene.as_deref()) {
+            evidence.note =
+                Some("no picture is kept of a screen that may show a secret".to_owned());
+            return evidence;
+        }
+        let picture = self.device.screenshot().await;
+        evidence.note =
+            picture.as_ref().err().map(|error: &DeviceError| self.privacy.text(&error.to_string()));
+        evidence.screenshot = picture.ok();
+        evidence
+    }
+
+    fn may_show_secret(&self, scene: Option<&Scene>) -> bool {
+        let secrets = &self.privacy.secrets;
+        let is_clear =
+            scene.is_some_and(|scene| matches!(secrets.mask_scene(scene), Cow::Borrowed(_)));
+        self.miss.may_show_secret || !secrets.is_empty() && !is_clear
+    }
+
+    async fn save(&self, mut evidence: Evidence) -> Result<(), Halt> {
+        evidence.sequence = self.journal.run.step_results.len();
+        self.runner.store.save_evidence(&self.journal.run.id, &evidence).await.map_err(Halt::Store)
+    }
+}
+
+fn shortened(label: &str) -> String {
+    match label.char_indices().nth(LONGEST_LABEL) {
+        Some((end, _)) => format!("{}…", &label[..end]),
+        None => label.to_owned(),
+    }
+}

@@ -1,0 +1,72 @@
+//! Dialogs that may appear at any time.
+
+use tapline_device::Scene;
+use tapline_model::EventKind;
+
+use super::executor::Executor;
+use super::{Break, Drive};
+use crate::state::{Firing, Flight};
+
+/// A dialog that comes back this often during one visit is not being dismissed.
+const MAX_FIRINGS_PER_VISIT: u32 = 20;
+
+impl Drive<'_> {
+    /// Runs the first interrupt whose `when` holds on `scene`, and tells whether there was one.
+    pub(super) async fn fire_interrupt(&mut self, scene: &Scene) -> Result<bool, Break> {
+        if self.journal.state.visit.firing.is_some() {
+            return Ok(false);
+        }
+        for (index, interrupt) in self.plan.workflow.interrupts.iter().enumerate() {
+            if !self.holds(&interrupt.when, Some(scene), &self.scope)? {
+                continue;
+            }
+            let cause = self.describe(&interrupt.when, &self.scope);
+            let visit = &mut self.journal.state.visit;
+            if visit.firings == MAX_FIRINGS_PER_VISIT {
+                return Err(Break::on_screen(
+                    format!("the interrupt for {cause} has fired {MAX_FIRINGS_PER_VISIT} times"),
+                    "",
+                ));
+            }
+            visit.firings += 1;
+            visit.firing = Some(Firing {
+                interrupt: index,
+                first_call: self.journal.calls.len(),
+                flight: Flight::default(),
+            });
+            self.journal.note(EventKind::Interrupt, format!("interrupt: {cause}"));
+            self.finish_interrupt().await?;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Runs the rest of the interrupt that is firing, if one is.
+    pub(super) async fn finish_interrupt(&mut self) -> Result<(), Break> {
+        let Some(firing) = &self.journal.state.visit.firing else { return Ok(()) };
+        let Some(interrupt) = self.plan.workflow.interrupts.get(firing.interrupt) else {
+            return Ok(());
+        };
+        let (first_call, scope) = (firing.first_call, self.scope.clone());
+        let mut executor = Executor::of_interrupt(self, first_call);
+        let failure =
+            match tapline_skill_exec::run_steps(&interrupt.steps, (*scope).clone(), &mut executor)
+                .await
+            {
+                Ok(outcome) => outcome
+                    .failure
+                    .map(|why| executor.into_failure(format!("an interrupt failed: {why}"))),
+                Err(_) => return Err(executor.into_reason()),
+            };
+        self.journal.state.visit.firing = None;
+        self.disturbances += 1;
+        match failure {
+            Some(Break::Fail(failure)) if !failure.is_refusal => match self.glance().await? {
+                // The dialog went away by itself.
+                Ok(scene) if !self.holds(&interrupt.when, Some(&scene), &scope)? => Ok(()),
+                _ => Err(Break::Fail(failure)),
+            },
+            failure => failure.map_or(Ok(()), Err),
+        }
+    }
+}

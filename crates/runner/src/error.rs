@@ -1,0 +1,59 @@
+//! Why a run could not start or go on.
+
+use tapline_model::{InvalidWorkflow, RunStatus, StoreError, WaitReason};
+
+/// Why a run could not start or go on. A failed step is no error: it is in the returned run.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The variables or skills do not fit the workflow.
+    #[error(transparent)]
+    Invalid(#[from] InvalidWorkflow),
+    /// The goal step with this id has no recording, and the runner has no task runner.
+    #[error("step `{0}` is a goal with no recording, so it needs a model")]
+    NoTaskRunner(String),
+    /// The secrets with these names are never stored, and are needed again.
+    #[error("the run needs its secret {} again", quoted(.0))]
+    MissingSecrets(Vec<String>),
+    /// The store refused or failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The run belongs to another phone, with this id.
+    #[error("the run was begun on {0}, and cannot move to another phone")]
+    WrongDevice(String),
+    /// The phone did not come back in time.
+    #[error("the phone did not come back: {reason}")]
+    #[non_exhaustive]
+    PhoneLost {
+        /// The run, which can be resumed.
+        run_id: String,
+        /// The last thing that went wrong.
+        reason: String,
+    },
+    /// The [`Stop`](crate::Stop) signal was raised.
+    #[error("the run was stopped")]
+    #[non_exhaustive]
+    Stopped {
+        /// The run, which can be resumed.
+        run_id: String,
+    },
+    /// A decision was given to a run that has this status, and waits for none.
+    #[error("the run is {0}, and waits for no decision")]
+    NotWaiting(RunStatus),
+    /// A decision was given to a run that waits for another kind.
+    #[error("the run waits for another kind of decision: {0}")]
+    WrongDecision(WaitReason),
+    /// A decision or a retry cannot be taken, for this reason.
+    #[error("{0}")]
+    Refused(String),
+    /// A retry would send again an action of the steps with these ids.
+    #[error("the action of step {} has reached the phone, and would be sent again", quoted(.0))]
+    WouldRepeat(Vec<String>),
+    /// The run has been retried already, by the run with this id.
+    #[error("run {0} has already taken over from this one, and may have acted")]
+    AlreadyRetried(String),
+}
+
+fn quoted(names: &[String]) -> String {
+    format!("`{}`", names.join("`, `"))
+}

@@ -1,0 +1,150 @@
+//! A claimed run in memory, and the commits that make its changes durable.
+
+use std::mem::take;
+
+use serde_json::Value;
+use tapline_model::{
+    CallResult, Checkpoint, Claim, Event, EventKind, Plan, Run, RunStatus, StepResult, StoreError,
+};
+
+use crate::state::{Intent, Pinned, State, unreadable};
+use crate::{Clock, Notice, Runner};
+
+pub(crate) struct Journal<'a> {
+    runner: &'a Runner,
+    claim: Claim,
+    pub(crate) clock: Clock,
+    pub(crate) run: Run,
+    pub(crate) state: State,
+    /// The calls that the present visit has finished.
+    pub(crate) calls: Vec<CallResult>,
+    changed_variables: Vec<String>,
+    saved_results: usize,
+    saved_calls: usize,
+    saved_events: usize,
+}
+
+impl<'a> Journal<'a> {
+    pub(crate) fn new(runner: &'a Runner, claim: Claim, run: Run, state: State) -> Self {
+        Self {
+            runner,
+            claim,
+            clock: runner.now(),
+            saved_results: run.step_results.len(),
+            saved_calls: 0,
+            saved_events: run.events.len(),
+            run,
+            state,
+            calls: Vec::new(),
+            changed_variables: Vec::new(),
+        }
+    }
+
+    /// Reads a run as it is under `claim`; what was read before the claim may be out of date.
+    pub(crate) async fn load(
+        runner: &'a Runner,
+        claim: Claim,
+        run_id: &str,
+        plan: &Plan,
+    ) -> Result<Self, StoreError> {
+        let mut run = runner.stored(run_id).await?;
+        run.interrupted = false;
+        let progress = runner.store.get_progress(run_id).await?;
+        let state = state_of(&progress.state, plan)?;
+        Ok(Self {
+            saved_calls: progress.calls.len(),
+            calls: progress.calls,
+            ..Self::new(runner, claim, run, state)
+        })
+    }
+
+    /// Writes everything that has changed, at once. Returns who has asked for a cancel, if anyone.
+    pub(crate) async fn commit(&mut self) -> Result<Option<String>, StoreError> {
+        self.run.updated_at = self.clock.now();
+        let state = serde_json::to_string(&self.state).map_err(unreadable)?;
+        let run = &self.run;
+        let mut checkpoint = Checkpoint::new(run, &state);
+        checkpoint.changed_variables = &self.changed_variables;
+        checkpoint.results = &run.step_results[self.saved_results..];
+        checkpoint.calls = &self.calls[self.saved_calls..];
+        checkpoint.events = &run.events[self.saved_events..];
+        let cancelled_by = self.runner.store.checkpoint(&self.claim, checkpoint).await?;
+
+        checkpoint.events.iter().for_each(|event| self.runner.notify(Notice::Event { run, event }));
+        checkpoint
+            .calls
+            .iter()
+            .for_each(|call| self.runner.notify(Notice::CallFinished { run, call }));
+        checkpoint
+            .results
+            .iter()
+            .for_each(|result| self.runner.notify(Notice::StepFinished { run, result }));
+        self.changed_variables.clear();
+        self.saved_results = run.step_results.len();
+        self.saved_calls = self.calls.len();
+        self.saved_events = run.events.len();
+        Ok(cancelled_by)
+    }
+
+    pub(crate) fn note(&mut self, kind: EventKind, detail: impl Into<String>) {
+        self.note_by(None, kind, detail);
+    }
+
+    pub(crate) fn note_by(&mut self, by: Option<&str>, kind: EventKind, detail: impl Into<String>) {
+        let mut event = Event::new(kind, &self.run, self.clock.now(), detail);
+        event.by = by.map(str::to_owned);
+        self.run.events.push(event);
+    }
+
+    pub(crate) fn set_variable(&mut self, name: &str, value: Value) {
+        self.run.variables.insert(name.to_owned(), value);
+        self.changed_variables.push(name.to_owned());
+    }
+
+    /// The step's own finished calls, without those of interrupts.
+    pub(crate) fn own_calls(&self) -> impl Iterator<Item = &CallResult> {
+        self.calls.iter().filter(|call| call.interrupt.is_none())
+    }
+
+    /// Ends the present visit with `result`, which takes over its calls. An action still in flight
+    /// counts as delivered, so that no retry repeats it unasked.
+    pub(crate) fn close_visit(&mut self, mut result: StepResult) {
+        self.calls.extend(self.state.visit.intents().map(Intent::as_result));
+        result.started_at = take(&mut self.state.visit).began.unwrap_or(result.timestamp);
+        result.calls = take(&mut self.calls);
+        self.saved_calls = 0;
+        self.run.step_results.push(result);
+    }
+
+    pub(crate) fn cancel(&mut self, plan: &Plan, by: &str) {
+        let message = format!("cancelled by {by}");
+        self.note_by(Some(by), EventKind::Cancelled, &message);
+        let has_begun = !self.calls.is_empty() || self.state.visit.intents().next().is_some();
+        let step = self.run.current_step_id.as_deref().and_then(|id| plan.workflow.step(id));
+        if let Some(step) = step.filter(|_| has_begun) {
+            let mut result = StepResult::new(
+                self.run.step_results.len(),
+                step,
+                false,
+                &message,
+                self.clock.now(),
+            );
+            result.item = step.for_each.as_ref().map(|_| self.state.item);
+            self.close_visit(result);
+        }
+        self.end(RunStatus::Cancelled, Some(message));
+    }
+
+    pub(crate) fn end(&mut self, status: RunStatus, error: Option<String>) {
+        self.run.status = status;
+        self.run.error = error;
+        self.run.waiting = None;
+    }
+}
+
+pub(crate) fn state_of(stored: &str, plan: &Plan) -> Result<State, StoreError> {
+    if stored.is_empty() {
+        return Ok(State { item: Pinned::of(plan)?.inherited.item, ..State::default() });
+    }
+    serde_json::from_str(stored).map_err(unreadable)
+}

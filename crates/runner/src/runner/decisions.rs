@@ -1,0 +1,107 @@
+//! What a person can tell a run that no process is driving.
+
+use std::time::Duration;
+
+use tapline_device::{Delivery, Device};
+use tapline_model::{Decision, EventKind, MAX_VARIABLE_BYTES, Run, StoreError};
+use tokio::time::{Instant, sleep};
+
+use crate::journal::Journal;
+use crate::{RunError, Runner};
+
+const CANCEL_POLL: Duration = Duration::from_millis(50);
+
+impl Runner {
+    /// Records who answered a waiting run, and how. [`resume`](Self::resume) then goes on.
+    ///
+    /// [`Decision::NotDone`] needs the run's phone, and is refused while the action's command
+    /// still lives there.
+    pub async fn decide(
+        &self,
+        run_id: &str,
+        decision: Decision,
+        by: &str,
+        device: Option<&dyn Device>,
+    ) -> Result<Run, RunError> {
+        let plan = self.store.get_plan(run_id).await?;
+        let claim = self.store.claim_run(run_id).await?;
+        let mut journal = Journal::load(self, claim, run_id, &plan).await?;
+        let mut waiting =
+            journal.run.waiting.clone().ok_or(RunError::NotWaiting(journal.run.status))?;
+        let refuse = |reason: &str| Err(RunError::Refused(reason.to_owned()));
+        let (kind, verb) = match &decision {
+            _ if decision.answers() != waiting.reason => {
+                return Err(RunError::WrongDecision(waiting.reason));
+            }
+            Decision::Answer(_) if waiting.secret.is_some() => {
+                return refuse("a secret answer is never stored: give it when you resume the run");
+            }
+            Decision::Answer(text) if text.len() > MAX_VARIABLE_BYTES => {
+                return refuse("the answer is past the limit of 1 MiB");
+            }
+            Decision::Answer(_) => (EventKind::Answered, "answered"),
+            Decision::Approve => (EventKind::Approved, "approved"),
+            Decision::Deny => (EventKind::Denied, "denied"),
+            Decision::NotDone => {
+                check_not_done(&mut journal, device).await?;
+                (EventKind::Resolved, "not done")
+            }
+            _ => (EventKind::Resolved, "done"),
+        };
+        let subject =
+            waiting.call.as_ref().map_or_else(|| waiting.message.clone(), ToString::to_string);
+        journal.note_by(Some(by), kind, format!("{verb}: {subject}"));
+        waiting.decision = Some(decision);
+        journal.run.waiting = Some(waiting);
+        journal.commit().await?;
+        Ok(journal.run)
+    }
+
+    /// Ends a run. If a process is driving it, this waits for that process to finish the action in
+    /// flight. A run that has ended is returned unchanged.
+    pub async fn cancel(&self, run_id: &str, by: &str) -> Result<Run, RunError> {
+        let plan = self.store.get_plan(run_id).await?;
+        let deadline = Instant::now() + self.config.settle_timeout;
+        let mut has_asked = false;
+        let claim = loop {
+            match self.store.claim_run(run_id).await {
+                Err(StoreError::RunHeld { .. }) if !has_asked => {
+                    self.store.request_cancel(run_id, by).await?;
+                    has_asked = true;
+                }
+                Err(StoreError::RunHeld { .. }) if Instant::now() < deadline => {
+                    sleep(CANCEL_POLL).await
+                }
+                claimed => break claimed?,
+            }
+        };
+        let mut journal = Journal::load(self, claim, run_id, &plan).await?;
+        if !journal.run.status.has_ended() {
+            journal.cancel(&plan, by);
+            journal.commit().await?;
+        }
+        Ok(journal.run)
+    }
+}
+
+async fn check_not_done(
+    journal: &mut Journal<'_>,
+    device: Option<&dyn Device>,
+) -> Result<(), RunError> {
+    let Some(intent) = &journal.state.visit.flight().intent else { return Ok(()) };
+    let device = device.filter(|device| device.id() == journal.run.device);
+    let device = device.ok_or_else(|| RunError::WrongDevice(journal.run.device.clone()))?;
+    let refuse = |reason: &str| Err(RunError::Refused(reason.to_owned()));
+    match device.settle(&intent.ticket).await {
+        Ok(Delivery::Running) => refuse(
+            "its command is still running on the phone, so it may yet happen; wait, then resume",
+        ),
+        Ok(Delivery::Sent(_)) => {
+            refuse("the phone's receipt now shows that it was done; resume the run")
+        }
+        Ok(_) => Ok(()),
+        Err(error) => {
+            Err(RunError::PhoneLost { run_id: journal.run.id.clone(), reason: error.to_string() })
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! A new run that takes over from one that failed.
+
+use std::collections::{BTreeSet, HashSet};
+
+use tapline_device::Device;
+use tapline_model::{
+    EventKind, InvalidWorkflow, PhoneUse, Plan, Run, RunStatus, StepResult, Variables,
+};
+
+use super::{check_secrets, secrets_among};
+use crate::drive::collected;
+use crate::journal::Journal;
+use crate::state::{Inherited, Pinned};
+use crate::{RunError, Runner, Start, needs};
+
+/// How to retry a run. By default it goes on at the step that failed, with the same plan.
+#[derive(Clone, Default)]
+pub struct RetryFrom {
+    step_id: Option<String>,
+    plan: Option<Plan>,
+    redo: bool,
+    variables: Variables,
+}
+
+impl RetryFrom {
+    /// Gives secrets again, and replaces any other variables.
+    pub fn with(variables: Variables) -> Self {
+        Self { variables, ..Self::default() }
+    }
+
+    /// Starts at this step.
+    #[must_use]
+    pub fn step(self, step_id: impl Into<String>) -> Self {
+        Self { step_id: Some(step_id.into()), ..self }
+    }
+
+    /// Runs a corrected plan.
+    #[must_use]
+    pub fn plan(self, plan: Plan) -> Self {
+        Self { plan: Some(plan), ..self }
+    }
+
+    /// Allows it to send again an action that has reached the phone.
+    #[must_use]
+    pub fn redo(self, redo: bool) -> Self {
+        Self { redo, ..self }
+    }
+}
+
+impl Runner {
+    /// Starts a new run, linked to a failed or cancelled one, with that run's variables.
+    pub async fn retry(
+        &self,
+        run_id: &str,
+        device: &dyn Device,
+        from: RetryFrom,
+    ) -> Result<Run, RunError> {
+        let old_plan = self.store.get_plan(run_id).await?;
+        let claim = self.store.claim_run(run_id).await?;
+        let mut old = Journal::load(self, claim, run_id, &old_plan).await?;
+        let mut plan = from.plan.unwrap_or_else(|| old_plan.clone());
+        let step_id = starting_step(&old.run, &plan, from.step_id)?;
+        if !from.redo {
+            self.check_no_repeat(&old.run, &old_plan, &plan, &step_id).await?;
+        }
+
+        let mut run = Run::new(Start::new_id(), &plan.workflow.id, device.id(), self.now().now());
+        run.origin = old.run.origin.max(plan.workflow.origin);
+        run.retry_of = Some(run_id.to_owned());
+        run.variables = plan.workflow.defaults();
+        run.variables.extend(old.run.variables.clone());
+        run.variables.extend(from.variables.clone());
+        let secrets = secrets_among(&plan, &from.variables);
+        let no_longer_secret = old_plan
+            .workflow
+            .secret_names()
+            .difference(&plan.workflow.secret_names())
+            .copied()
+            .collect::<Vec<_>>();
+        run.variables.retain(|name, _| {
+            !no_longer_secret.contains(&name.as_str()) || from.variables.contains_key(name)
+        });
+        plan.workflow.check_variables(&run.variables)?;
+        InvalidWorkflow::from_errors(needs::skill_problems(&plan.workflow, &plan.skills))?;
+        self.check_goals(&plan, Some(&step_id))?;
+        run.current_step_id = Some(step_id);
+        check_secrets(needs::needed(&plan, &run, &old.state.echoed), &secrets)?;
+
+        let mut pinned = Pinned::of(&old_plan)?;
+        let inherited = inheritance(&old, std::mem::take(&mut pinned.inherited), &run);
+        pinned.pin(&mut plan)?;
+        let _phone = self.store.claim_phone(device, &run.id, PhoneUse::AsItIs).await?;
+        old.note(EventKind::Retried, &run.id);
+        old.commit().await?;
+        self.launch(plan, device, run, secrets, inherited).await
+    }
+
+    async fn check_no_repeat(
+        &self,
+        old: &Run,
+        old_plan: &Plan,
+        plan: &Plan,
+        step_id: &str,
+    ) -> Result<(), RunError> {
+        for event in old.events.iter().filter(|event| event.kind == EventKind::Retried) {
+            if self.store.get_run(&event.detail).await?.is_some() {
+                return Err(RunError::AlreadyRetried(event.detail.clone()));
+            }
+        }
+        let ids_from = |plan: &Plan| -> HashSet<String> {
+            plan.workflow.steps_from(step_id).into_iter().map(|step| step.id.clone()).collect()
+        };
+        let mut again = ids_from(plan);
+        let mut repeated = BTreeSet::new();
+        if old.current_step_id.as_deref() == Some(step_id) {
+            // The old run would have gone on to these too, as in a loop, so they repeat nothing.
+            again = &again - &ids_from(old_plan);
+            repeated.extend(
+                failed_visit(old)
+                    .filter(|result| result.delivered())
+                    .map(|result| result.step_id.clone()),
+            );
+        }
+        let mut earlier = Some(old.clone());
+        while let Some(run) = earlier {
+            let delivered = run.step_results.into_iter().filter(StepResult::delivered);
+            repeated.extend(delivered.map(|result| result.step_id).filter(|id| again.contains(id)));
+            earlier = match run.retry_of {
+                Some(id) => self.store.get_run(&id).await?,
+                None => None,
+            };
+        }
+        if repeated.is_empty() {
+            Ok(())
+        } else {
+            Err(RunError::WouldRepeat(repeated.into_iter().collect()))
+        }
+    }
+}
+
+fn starting_step(old: &Run, plan: &Plan, chosen: Option<String>) -> Result<String, RunError> {
+    let refuse = |reason: String| Err(RunError::Refused(reason));
+    if !matches!(old.status, RunStatus::Failed | RunStatus::Cancelled) {
+        return refuse(format!(
+            "only a failed or cancelled run can be retried, and this one is {}",
+            old.status
+        ));
+    }
+    match chosen.or_else(|| old.current_step_id.clone()) {
+        None => {
+            refuse("the run failed after its last step, so name the step to start from".to_owned())
+        }
+        Some(id) if plan.workflow.step(&id).is_none() => {
+            refuse(format!("the workflow has no step `{id}` to start from"))
+        }
+        Some(id) => Ok(id),
+    }
+}
+
+/// The visit at which `run` ended. A run that was cancelled between two steps has none.
+fn failed_visit(run: &Run) -> Option<&StepResult> {
+    run.step_results
+        .last()
+        .filter(|last| !last.success && run.current_step_id.as_ref() == Some(&last.step_id))
+}
+
+fn inheritance(old: &Journal<'_>, earlier: Inherited, new: &Run) -> Inherited {
+    let results = &old.run.step_results;
+    let is_same_step = old.run.current_step_id == new.current_step_id;
+    let item = if is_same_step {
+        failed_visit(&old.run).and_then(|result| result.item).unwrap_or(old.state.item)
+    } else {
+        0
+    };
+    let done = &results[..results.len() - usize::from(failed_visit(&old.run).is_some())];
+    let collected = collected(done, item, &earlier);
+    let mut successes = earlier.successes;
+    successes.extend(results.iter().map(|result| (result.step_id.clone(), result.success)));
+    Inherited { successes, item, collected }
+}
