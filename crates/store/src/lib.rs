@@ -1,1 +1,51 @@
-//! Tapline's run journal on SQLite.
+//! Tapline's journal of runs, in one SQLite file that many processes can share.
+//!
+//! [`SqliteStore`] implements [`Store`](tapline_model::Store). Every write is one transaction, on
+//! disk when it returns. Calls block for that long, and need no particular async runtime.
+//!
+//! A claim on a run or a phone is a lock of the operating system, so the death of its process
+//! releases it at once. Run locks are in the folder `<store>-locks`. A real phone's lock is shared
+//! by all of a user's stores, in `$TAPLINE_HOME` or else `~/.tapline`.
+//!
+//! ```
+//! use tapline_model::{Checkpoint, Definition, Run, RunStatus, Step, Store, Workflow};
+//! use tapline_store::SqliteStore;
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("workflows.sqlite3");
+//! let mut definition = Definition::new("go-home", "Go home");
+//! definition.steps.push(Step::call("home", "press_home"));
+//! let plan = Workflow::new(definition)?.into();
+//!
+//! let store = SqliteStore::open(&path)?;
+//! let mut run = Run::new("first", "go-home", "sim", jiff::Timestamp::now());
+//! let claim = store.create_run(&run, &plan).await?;
+//! run.status = RunStatus::Running;
+//! store.checkpoint(&claim, Checkpoint::new(&run, "")).await?;
+//!
+//! // Nobody drives the run any more, as if its process had died.
+//! drop(claim);
+//! let found = SqliteStore::open(&path)?.latest_unfinished()?;
+//! assert!(found.is_some_and(|run| run.id == "first" && run.interrupted));
+//! # Ok(())
+//! # }
+//! ```
+
+mod claims;
+mod database;
+mod evidence;
+mod fault;
+mod files;
+mod journal;
+mod lock;
+mod migrations;
+mod plans;
+mod prune;
+mod runs;
+mod search;
+mod store;
+
+pub use search::{FindError, RunFilter};
+pub use store::SqliteStore;

@@ -1,0 +1,71 @@
+//! The lists that a run appends to.
+
+use std::marker::PhantomData;
+
+use rusqlite::{Connection, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tapline_model::{CallResult, Event, StepResult};
+
+use crate::fault::Result;
+
+/// A table of `T`s whose keys hold a run's key above a place in that run.
+pub(crate) struct Journal<T> {
+    append: &'static str,
+    list: &'static str,
+    clear: &'static str,
+    entries: PhantomData<T>,
+}
+
+macro_rules! journal {
+    ($table:literal) => {
+        Journal {
+            append: concat!(
+                "INSERT INTO ",
+                $table,
+                " (key, body) VALUES (coalesce((SELECT max(key) + 1 FROM ",
+                $table,
+                " WHERE key >= ?1 << 32 AND key < (?1 + 1) << 32), ?1 << 32), ?2)"
+            ),
+            list: concat!(
+                "SELECT body FROM ",
+                $table,
+                " WHERE key >= ?1 << 32 AND key < (?1 + 1) << 32 ORDER BY key"
+            ),
+            clear: concat!(
+                "DELETE FROM ",
+                $table,
+                " WHERE key >= ?1 << 32 AND key < (?1 + 1) << 32"
+            ),
+            entries: PhantomData,
+        }
+    };
+}
+
+pub(crate) const RESULTS: Journal<StepResult> = journal!("workflow_step_results");
+pub(crate) const EVENTS: Journal<Event> = journal!("workflow_events");
+pub(crate) const CALLS: Journal<CallResult> = journal!("workflow_calls");
+
+impl<T: Serialize + DeserializeOwned> Journal<T> {
+    pub(crate) fn append(&self, db: &Connection, run: i64, entries: &[T]) -> Result<()> {
+        for entry in entries {
+            db.prepare_cached(self.append)?.execute((run, serde_json::to_string(entry)?))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn list(&self, db: &Connection, run: i64) -> Result<Vec<T>> {
+        db.prepare_cached(self.list)?.query_and_then([run], |row| json(row, 0))?.collect()
+    }
+
+    pub(crate) fn clear(&self, db: &Connection, run: i64) -> Result<()> {
+        db.prepare_cached(self.clear)?.execute([run])?;
+        Ok(())
+    }
+}
+
+/// Reads a column of JSON without copying it. SQL's `NULL` reads as JSON's.
+pub(crate) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
+    let text = row.get_ref(column)?.as_str_or_null().map_err(rusqlite::Error::from)?;
+    Ok(serde_json::from_str(text.unwrap_or("null"))?)
+}

@@ -1,0 +1,131 @@
+//! Listing runs, and finding one by the start of its id.
+
+use rusqlite::Connection;
+use tapline_model::{Run, StoreError};
+
+use crate::fault::Fault;
+use crate::journal::RESULTS;
+use crate::{SqliteStore, runs};
+
+const CANDIDATES_SHOWN: u32 = 5;
+
+/// Which runs to list. The default is all of them, without their results.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct RunFilter {
+    limit: Option<usize>,
+    unfinished: bool,
+    device: Option<String>,
+    with_results: bool,
+}
+
+impl RunFilter {
+    /// Only this many of the newest.
+    #[must_use]
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit: Some(limit), ..self }
+    }
+
+    /// Only those that have not ended.
+    #[must_use]
+    pub fn unfinished(self) -> Self {
+        Self { unfinished: true, ..self }
+    }
+
+    /// Only those on the phone with this id.
+    #[must_use]
+    pub fn device(self, device: impl Into<String>) -> Self {
+        Self { device: Some(device.into()), ..self }
+    }
+
+    /// Reads each run's `step_results` too, which are otherwise left empty.
+    #[must_use]
+    pub fn with_results(self) -> Self {
+        Self { with_results: true, ..self }
+    }
+
+    fn keys(&self, db: &Connection) -> Result<Vec<i64>, Fault> {
+        // Each clause walks one index in order, so the cost does not grow with the store.
+        let clause = match (self.unfinished, &self.device) {
+            (true, _) => "ended_at IS NULL AND (?1 IS NULL OR device = ?1)",
+            (false, Some(_)) => "device = ?1",
+            (false, None) => "?1 IS NULL",
+        };
+        let limit = self.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1);
+        db.prepare_cached(&format!(
+            "SELECT key FROM workflow_runs WHERE {clause} ORDER BY created_at DESC, key DESC LIMIT ?2"
+        ))?
+        .query_and_then((&self.device, limit), |row| Ok(row.get(0)?))?
+        .collect()
+    }
+}
+
+/// Why a prefix does not name one run.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FindError {
+    /// No run's id starts with this.
+    #[error("there is no run `{0}`")]
+    Unknown(String),
+    /// Several do.
+    #[error("`{prefix}` is the start of several runs, such as {}; give more of it", candidates.join(", "))]
+    #[non_exhaustive]
+    Ambiguous {
+        /// What was given.
+        prefix: String,
+        /// The first few of those ids.
+        candidates: Vec<String>,
+    },
+    /// The store cannot be read.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl SqliteStore {
+    /// The runs that pass `filter`, newest first.
+    pub fn list_runs(&self, filter: &RunFilter) -> Result<Vec<Run>, StoreError> {
+        self.load_runs(|db| filter.keys(db), filter.with_results)
+    }
+
+    /// The newest run that has not ended, without its results.
+    pub fn latest_unfinished(&self) -> Result<Option<Run>, StoreError> {
+        Ok(self.list_runs(&RunFilter::default().unfinished().limit(1))?.pop())
+    }
+
+    /// The id of the run whose id is `prefix`, or else of the only one whose id starts with it.
+    /// An empty prefix, as from an unset shell variable, abbreviates nothing.
+    pub fn find_run(&self, prefix: &str) -> Result<String, FindError> {
+        let mut candidates: Vec<String> = self.database.read(|db| {
+            db.prepare_cached("SELECT id FROM workflow_runs WHERE id >= ? ORDER BY id LIMIT ?")?
+                .query_and_then((prefix, CANDIDATES_SHOWN), |row| Ok(row.get(0)?))?
+                .collect()
+        })?;
+        candidates.retain(|id| id == prefix || !prefix.is_empty() && id.starts_with(prefix));
+        match candidates.as_slice() {
+            [] => Err(FindError::Unknown(prefix.to_owned())),
+            [first, others @ ..] if first == prefix || others.is_empty() => Ok(first.clone()),
+            _ => Err(FindError::Ambiguous { prefix: prefix.to_owned(), candidates }),
+        }
+    }
+
+    /// Reads the runs whose `keys` are given, all as of one moment.
+    pub(crate) fn load_runs(
+        &self,
+        keys: impl FnOnce(&Connection) -> Result<Vec<i64>, Fault>,
+        with_results: bool,
+    ) -> Result<Vec<Run>, StoreError> {
+        let mut runs: Vec<_> = self.database.read(|db| {
+            let read = |key| {
+                let mut run = runs::read(db, key)?;
+                if with_results {
+                    run.step_results = RESULTS.list(db, key)?;
+                }
+                Ok(run)
+            };
+            keys(db)?.into_iter().map(read).collect()
+        })?;
+        for run in &mut runs {
+            run.interrupted = self.is_interrupted(run).map_err(|fault| self.explain(fault))?;
+        }
+        Ok(runs)
+    }
+}
