@@ -1,0 +1,125 @@
+//! One run's section of the report.
+
+use askama::Template;
+use tapline_model::template::as_text;
+use tapline_model::{EventKind, StepResult, Usage};
+
+use super::path::{self, Stop};
+use super::timeline::{self, Entry};
+use super::visit::{Fact, Screen, Visit, fact};
+use crate::picture::Gallery;
+use crate::record::{Outcome, Verdict};
+use crate::{ReportError, RunRecord, words};
+
+#[derive(Template)]
+#[template(path = "run.html")]
+pub(super) struct RunView<'a> {
+    number: usize,
+    record: &'a RunRecord,
+    pub(super) title: &'a str,
+    facts: Vec<Fact>,
+    /// Why it is not completed, if no step's failure tells.
+    notice: Option<Notice>,
+    failures: Vec<Visit<'a>>,
+    path: Vec<Stop<'a>>,
+    timeline: Vec<Entry<'a>>,
+    variables: Vec<Fact>,
+}
+
+struct Notice {
+    text: String,
+    facts: Vec<Fact>,
+    screen: Option<Screen>,
+}
+
+impl<'a> RunView<'a> {
+    pub(super) fn new(
+        number: usize,
+        record: &'a RunRecord,
+        gallery: &mut Gallery,
+    ) -> Result<Self, ReportError> {
+        let workflow = &record.plan.workflow;
+        let failures = failures(record).map(|result| Visit::new(record, result, gallery));
+        let variables = record.run.variables.iter();
+        Ok(Self {
+            number,
+            record,
+            title: if workflow.title.trim().is_empty() { &workflow.id } else { &workflow.title },
+            facts: facts(record),
+            failures: failures.collect::<Result<_, _>>()?,
+            notice: Notice::of(record, gallery)?,
+            path: path::of(record),
+            timeline: timeline::of(record, gallery)?,
+            variables: variables.map(|(name, value)| fact(name, &as_text(value))).collect(),
+        })
+    }
+}
+
+/// The failure that ended the run, then the one whose `on_failure` led there, if any did.
+fn failures(record: &RunRecord) -> impl Iterator<Item = &StepResult> {
+    let is_diverted = |result: &&StepResult| {
+        record.verdict(result) == Verdict::Handled
+            && record.step(result).is_some_and(|step| step.on_failure.is_some())
+    };
+    let is_unexplained = record.outcome() == Outcome::Failed
+        && record.failure().is_none_or(|last| last.kind == "end");
+    let cause = record.run.step_results.iter().rfind(is_diverted).filter(|_| is_unexplained);
+    record.failure().into_iter().chain(cause)
+}
+
+fn facts(record: &RunRecord) -> Vec<Fact> {
+    let run = &record.run;
+    let mut facts = vec![
+        fact("Phone", &run.device),
+        fact("Started", &words::moment(run.created_at)),
+        fact("Took", &words::duration(record.duration())),
+        fact("Steps run", &run.step_results.len().to_string()),
+    ];
+    let kinds = [
+        ("Approvals", EventKind::Approved),
+        ("Resumes", EventKind::Resumed),
+        ("Repairs", EventKind::Repair),
+    ];
+    for (name, kind) in kinds {
+        let count = run.events.iter().filter(|event| event.kind == kind).count();
+        facts.extend((count > 0).then(|| fact(name, &count.to_string())));
+    }
+    let mut usage = Usage::default();
+    for goal in run.step_results.iter().filter_map(|result| result.goal.as_ref()) {
+        usage += goal.usage;
+    }
+    facts.extend(
+        (usage.model_calls > 0).then(|| fact("Model calls", &usage.model_calls.to_string())),
+    );
+    facts.extend(run.retry_of.iter().map(|id| fact("Retry of", id)));
+    facts
+}
+
+impl Notice {
+    fn of(record: &RunRecord, gallery: &mut Gallery) -> Result<Option<Self>, ReportError> {
+        match record.outcome() {
+            Outcome::Completed => return Ok(None),
+            Outcome::Failed if record.failure().is_some() => return Ok(None),
+            _ => {}
+        }
+        let run = &record.run;
+        let mut facts = Vec::new();
+        if let Some(asked) = &run.waiting {
+            let given = [
+                ("Call", asked.call.as_ref().map(ToString::to_string)),
+                ("Target", asked.target.clone()),
+                ("App", asked.package.clone()),
+                ("Requires", asked.require.clone()),
+                ("On the screen", Some(asked.screen.join(" · ")).filter(|text| !text.is_empty())),
+                ("Since", Some(words::moment(asked.since))),
+            ];
+            facts.extend(given.into_iter().filter_map(|(name, text)| Some(fact(name, &text?))));
+        }
+        let place = run.current_step_id.as_ref().and_then(|id| record.location(id));
+        facts.extend(place.map(|place| fact("Source", &place)));
+        // The visit that has no result yet may have evidence.
+        let evidence = record.evidence(run.step_results.len());
+        let screen = evidence.map(|evidence| Screen::new(evidence, None, gallery)).transpose()?;
+        Ok(Some(Self { text: record.explanation(), facts, screen }))
+    }
+}

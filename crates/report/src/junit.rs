@@ -1,0 +1,119 @@
+//! JUnit XML.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite, XmlString};
+use tapline_model::StepResult;
+
+use crate::record::{Outcome, Verdict};
+use crate::words::between;
+use crate::{ReportError, RunRecord};
+
+/// JUnit XML with a suite per run and a case per visit to a step.
+///
+/// A failure that `optional` or `on_failure` handled is a skipped case. A run that is not completed
+/// always has a failure or an error: if no step is to blame, in a case named `(run)`.
+pub fn junit(
+    records: impl IntoIterator<Item = impl Borrow<RunRecord>>,
+) -> Result<String, ReportError> {
+    let mut report = Report::new("tapline");
+    let mut names = Names::default();
+    for record in records {
+        let record = record.borrow();
+        let name = names.unique(&format!("{} on {}", record.run.definition_id, record.run.device));
+        report.set_time(report.time.unwrap_or_default().saturating_add(record.duration()));
+        report.add_test_suite(suite(record, &name));
+    }
+    report.to_string().map_err(ReportError::new)
+}
+
+/// CI systems merge cases of one name, and follow a name from build to build. So names hold no run
+/// id, and repeats are numbered.
+#[derive(Default)]
+struct Names(HashMap<String, usize>);
+
+impl Names {
+    fn unique(&mut self, name: &str) -> String {
+        let seen = self.0.entry(name.to_owned()).or_default();
+        *seen += 1;
+        if *seen == 1 { name.to_owned() } else { format!("{name} ({seen})") }
+    }
+}
+
+fn suite(record: &RunRecord, name: &str) -> TestSuite {
+    let run = &record.run;
+    let mut suite = TestSuite::new(xml(name));
+    suite.set_time(record.duration());
+    // The JUnit schema's timestamps have no zone.
+    let started = run.created_at.strftime("%Y-%m-%dT%H:%M:%S").to_string();
+    suite.extra.insert("timestamp".into(), started.into());
+    let status = record.outcome().name();
+    for (key, value) in [("run_id", &*run.id), ("device", &*run.device), ("status", status)] {
+        suite.add_property(quick_junit::Property::new(key, xml(value)));
+    }
+
+    let case = |case_name: &str, status, step_id: Option<&str>| {
+        let mut case = TestCase::new(xml(case_name), status);
+        case.set_classname(xml(name));
+        case.extra.extend(record.file().map(|file| ("file".into(), xml(file))));
+        let line = step_id.and_then(|id| record.line(id));
+        case.extra.extend(line.map(|line| ("line".into(), line.to_string().into())));
+        case
+    };
+    let mut names = Names::default();
+    for result in &run.step_results {
+        let name = names.unique(&result.step_id);
+        let mut case = case(&name, step_status(record, result), Some(&result.step_id));
+        case.set_time(between(result.started_at, result.timestamp));
+        suite.add_test_case(case);
+    }
+    if let Some(status) = run_status(record) {
+        let mut case = case("(run)", status, run.current_step_id.as_deref());
+        case.set_time(std::time::Duration::ZERO);
+        suite.add_test_case(case);
+    }
+    suite
+}
+
+fn step_status(record: &RunRecord, result: &StepResult) -> TestCaseStatus {
+    let (mut status, prefix) = match record.verdict(result) {
+        Verdict::Passed => return TestCaseStatus::success(),
+        Verdict::Skipped => (TestCaseStatus::skipped(), ""),
+        Verdict::Handled => (TestCaseStatus::skipped(), "failed, and the run went on: "),
+        Verdict::Failed => (TestCaseStatus::non_success(NonSuccessKind::Failure), ""),
+    };
+    status.set_message(xml(&format!("{prefix}{}", result.detail)));
+    if record.verdict(result) == Verdict::Failed {
+        status.set_type(xml(&result.kind)).set_description(xml(&description(record, result)));
+    }
+    status
+}
+
+fn description(record: &RunRecord, result: &StepResult) -> String {
+    let mut lines = vec![result.detail.clone()];
+    lines.extend(result.expected.iter().map(|expected| format!("expected: {expected}")));
+    lines.extend(result.found.iter().map(|label| format!("found: {label}")));
+    lines.extend(record.location(&result.step_id).map(|place| format!("at {place}")));
+    lines.push(format!("run {}", record.run.id));
+    lines.join("\n")
+}
+
+fn run_status(record: &RunRecord) -> Option<TestCaseStatus> {
+    let kind = match record.outcome() {
+        Outcome::Completed => return None,
+        Outcome::Failed if record.failure().is_some() => return None,
+        Outcome::Failed => NonSuccessKind::Failure,
+        _ => NonSuccessKind::Error,
+    };
+    let mut status = TestCaseStatus::non_success(kind);
+    let why = record.explanation();
+    status.set_message(xml(&why)).set_type(record.outcome().name());
+    status.set_description(xml(&format!("{why}\nrun {}", record.run.id)));
+    Some(status)
+}
+
+/// quick-junit drops control characters, but not these two, which XML forbids as well.
+fn xml(text: &str) -> XmlString {
+    text.replace(['\u{FFFE}', '\u{FFFF}'], "").into()
+}

@@ -1,0 +1,29 @@
+//! What both pages share: their styles, their script and the policy that allows nothing else.
+
+use askama::Template;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
+
+use crate::ReportError;
+
+/// The fields that `page.html` needs.
+pub(crate) struct Page {
+    pub(crate) title: String,
+    pub(crate) styles: [&'static str; 2],
+    pub(crate) script: String,
+    pub(crate) script_hash: String,
+}
+
+impl Page {
+    pub(crate) fn new(title: String, style: &'static str, script: &str) -> Self {
+        // A browser hashes the script after it has made line ends uniform.
+        let script = script.replace("\r\n", "\n");
+        let script_hash = STANDARD.encode(Sha256::digest(&script));
+        Self { title, styles: [include_str!("../assets/base.css"), style], script, script_hash }
+    }
+}
+
+pub(crate) fn render(template: &impl Template) -> Result<String, ReportError> {
+    template.render().map_err(ReportError::new)
+}

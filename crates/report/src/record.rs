@@ -1,0 +1,148 @@
+//! A stored run, and how it and its steps are judged. Every report judges them the same way.
+
+use std::time::Duration;
+
+use tapline_model::{Evidence, Plan, Run, RunStatus, Step, StepResult};
+
+use crate::words::between;
+
+/// All that is stored about one run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RunRecord {
+    pub(crate) run: Run,
+    pub(crate) plan: Plan,
+    evidence: Vec<Evidence>,
+}
+
+/// Where a run stands; what most needs attention comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Failed,
+    Waiting,
+    Interrupted,
+    Cancelled,
+    Running,
+    Pending,
+    Completed,
+}
+
+/// What one visit to a step came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    Failed,
+    /// It failed, but `optional` or `on_failure` let the run go on.
+    Handled,
+    Passed,
+    Skipped,
+}
+
+impl RunRecord {
+    /// A `run` with the `plan` that it is pinned to. JUnit does not use the `evidence`.
+    pub fn new(run: Run, plan: Plan, mut evidence: Vec<Evidence>) -> Self {
+        evidence.sort_by_key(|kept| kept.sequence);
+        Self { run, plan, evidence }
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        match self.run.status {
+            RunStatus::Completed => Outcome::Completed,
+            RunStatus::Failed => Outcome::Failed,
+            RunStatus::Cancelled => Outcome::Cancelled,
+            RunStatus::Waiting => Outcome::Waiting,
+            _ if self.run.interrupted => Outcome::Interrupted,
+            RunStatus::Running => Outcome::Running,
+            RunStatus::Pending => Outcome::Pending,
+        }
+    }
+
+    pub(crate) fn verdict(&self, result: &StepResult) -> Verdict {
+        match result {
+            StepResult { success: true, skipped: true, .. } => Verdict::Skipped,
+            StepResult { success: true, .. } => Verdict::Passed,
+            _ if self.failure().is_some_and(|last| std::ptr::eq(last, result)) => Verdict::Failed,
+            _ => Verdict::Handled,
+        }
+    }
+
+    /// The visit whose failure ended the run. A run can also fail between steps.
+    pub(crate) fn failure(&self) -> Option<&StepResult> {
+        let last = self.run.step_results.last().filter(|last| !last.success)?;
+        let goes_on =
+            self.step(last).is_some_and(|step| step.optional || step.on_failure.is_some());
+        (self.run.status != RunStatus::Completed && !goes_on).then_some(last)
+    }
+
+    /// Why the run is not completed, in a sentence; empty if it is.
+    pub(crate) fn explanation(&self) -> String {
+        let Run { error, waiting, current_step_id, .. } = &self.run;
+        let at = current_step_id.as_ref().map(|id| format!(" at step `{id}`")).unwrap_or_default();
+        let reason = error.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        match self.outcome() {
+            Outcome::Completed => String::new(),
+            Outcome::Failed => (error.clone())
+                .or_else(|| self.failure().map(|last| last.detail.clone()))
+                .unwrap_or_else(|| format!("The run failed{at}")),
+            Outcome::Waiting => match waiting {
+                Some(asked) if asked.decision.is_some() => {
+                    format!("The run has its answer{at}, and waits to be resumed")
+                }
+                Some(asked) => format!("The run waits for a person{at}: {}", asked.message),
+                None => format!("The run waits for a person{at}"),
+            },
+            Outcome::Cancelled => format!("The run was cancelled{at}{reason}"),
+            Outcome::Interrupted => format!("The run was interrupted{at}, and can be resumed"),
+            Outcome::Running => format!("The run is still going{at}"),
+            Outcome::Pending => "The run has not begun".to_owned(),
+        }
+    }
+
+    pub(crate) fn step(&self, result: &StepResult) -> Option<&Step> {
+        self.plan.workflow.step(&result.step_id)
+    }
+
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.plan.source.as_ref().map(|source| source.path.as_str())
+    }
+
+    pub(crate) fn line(&self, step_id: &str) -> Option<u32> {
+        self.plan.source.as_ref()?.lines.get(self.plan.workflow.position(step_id)?).copied()
+    }
+
+    /// A step's place as `file:line`.
+    pub(crate) fn location(&self, step_id: &str) -> Option<String> {
+        Some(format!("{}:{}", self.file()?, self.line(step_id)?))
+    }
+
+    pub(crate) fn evidence(&self, sequence: usize) -> Option<&Evidence> {
+        self.evidence.get(self.evidence.binary_search_by_key(&sequence, |kept| kept.sequence).ok()?)
+    }
+
+    pub(crate) fn duration(&self) -> Duration {
+        between(self.run.created_at, self.run.updated_at)
+    }
+}
+
+impl Outcome {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Waiting => "waiting",
+            Self::Interrupted => "interrupted",
+            Self::Cancelled => "cancelled",
+            Self::Running => "running",
+            Self::Pending => "pending",
+            Self::Completed => "completed",
+        }
+    }
+}
+
+impl Verdict {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Handled => "handled",
+            Self::Passed => "passed",
+            Self::Skipped => "skipped",
+        }
+    }
+}

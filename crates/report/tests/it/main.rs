@@ -1,0 +1,8 @@
+//! The reports, from runs and screens made by hand.
+#![cfg(test)]
+
+mod html;
+mod inspector;
+mod junit;
+mod markup;
+mod runs;
