@@ -7,6 +7,15 @@ function openVisit() {
 }
 
 /**
+ * Builds the content of a visit that the page holds as markup, escaped when it was written.
+ * @param {Event} toggle
+ */
+function buildVisit({ target }) {
+  const deferred = target instanceof Element && target.querySelector(":scope > noscript");
+  if (deferred) deferred.outerHTML = deferred.textContent ?? "";
+}
+
+/**
  * Hides the runs that lack a word of the query or have another status.
  * @param {HTMLInputElement} query
  * @param {HTMLSelectElement} status
@@ -27,6 +36,10 @@ function filterRuns(query, status, shown) {
   shown.textContent = `${count} of ${rows.length}`;
 }
 
+addEventListener("toggle", buildVisit, { capture: true });
+for (const early of document.querySelectorAll(".visit[open]")) {
+  early.dispatchEvent(new Event("toggle"));
+}
 addEventListener("hashchange", openVisit);
 openVisit();
 

@@ -50,7 +50,8 @@ impl<'a> StepWriter<'a> {
             }
             steps.extend(is_control.then(|| step("tap", "tap", &selector, "", None)));
         }
-        let any_label = (element.is_labelled() && !element.password)
+        let is_button = element.clickable && !element.is_editable();
+        let any_label = (element.is_labelled() && !element.password && !is_button)
             .then(|| self.suggester.selector_for_any_label(element));
         steps
             .extend(any_label.iter().map(|selector| step("read", "read_text", selector, "", None)));
@@ -96,13 +97,12 @@ impl ReadyStep {
         let pair = |key: &str, value: &str| format!("\"{key}\": {}", Value::from(value));
         let fields = selector.fields().map(|(key, value)| pair(&format!("{prefix}{key}"), value));
         let args: Vec<_> = fields.chain(extra.map(|(key, value)| pair(key, value))).collect();
-        let mut head = vec![pair("id", id), pair("tool", tool)];
-        if let Some(name) = id.strip_prefix("read-") {
-            head.push(pair("save_as", &name.replace('-', "_")));
-        }
+        let mut lines = vec![pair("id", id), pair("tool", tool)];
+        lines.push(format!("\"args\": {{ {} }}", args.join(", ")));
+        lines.extend(id.strip_prefix("read-").map(|name| pair("save_as", &name.replace('-', "_"))));
         Self {
             tool,
-            json: format!("{{ {},\n  \"args\": {{ {} }} }}", head.join(", "), args.join(", ")),
+            json: format!("{{\n  {}\n}}", lines.join(",\n  ")),
             is_fragile: selector.field("node_id").or(selector.field("index")).is_some(),
         }
     }

@@ -133,5 +133,6 @@ fn ten_thousand_visits_are_all_there_in_blocks() {
     let page = html([record(run(Completed, &"open pay ".repeat(5_000)), [])]).unwrap();
     assert_eq!(page.matches(r#"<details class="visit"#).count(), 10_000);
     assert_eq!(page.matches(r#"<div class="block""#).count(), 100);
-    assert!(page.len() < 7_000_000, "{}", page.len());
+    assert_eq!(page.matches("<noscript>").count(), 9_900);
+    assert!(page.len() < 8_000_000, "{}", page.len());
 }

@@ -14,11 +14,9 @@ pub(crate) fn tags(markup: &str, tag: &str) -> Vec<BTreeMap<String, String>> {
         else {
             panic!("no tag at {start}");
         };
-        let text = |bytes: &[u8]| unescape(str::from_utf8(bytes).unwrap()).unwrap().into_owned();
+        let text = |raw: &str| unescape(raw).unwrap().into_owned();
         let attributes = tag.html_attributes().map(Result::unwrap);
-        attributes
-            .map(|found| (text(found.key.as_ref().as_ref()), text(found.value.as_ref().as_ref())))
-            .collect()
+        attributes.map(|found| (text(found.key.as_ref()), text(&found.value))).collect()
     };
     markup.match_indices(&format!("<{tag} ")).map(read).collect()
 }
