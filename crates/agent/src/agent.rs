@@ -1,5 +1,6 @@
 //! The loop: look, ask, act, until done, stuck or out of calls.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use async_trait::async_trait;
@@ -130,7 +131,7 @@ impl Attempt<'_> {
             let made = self.history.iter().filter(|result| result.interrupt.is_none()).count();
             return Ok(self.fail(format!("`max_actions` ran out after {made} calls")));
         }
-        let screen = scene.map(Scene::content_fingerprint);
+        let screen = scene.map(|scene| scene.fingerprint(&BTreeSet::new()));
         if let Some(objection) = self.objection(&call, screen) {
             return Ok(self.reject(&format!("{} {objection}", prompt::call(&call))));
         }
