@@ -31,6 +31,7 @@ mod problem;
 mod result;
 mod run;
 pub mod template;
+mod trace;
 mod validate;
 mod workflow;
 
@@ -44,6 +45,7 @@ pub use problem::{InvalidWorkflow, JsonPath, Problem, Segment, Severity};
 pub use result::{CallResult, Evidence, GoalReport, StepResult, Target};
 pub use run::{Decision, Event, EventKind, Run, RunStatus, WaitReason, Waiting};
 pub use tapline_device as device;
+pub use trace::{Trace, TraceStep};
 pub use workflow::{
     Branch, Condition, Definition, End, ExpectedState, ForEach, Goal, Input, Interrupt, Parameter,
     Retry, SkillCall, SkillScope, Step, StepKind, StepPolicy, Wait, Workflow, WorkflowClass,

@@ -19,9 +19,16 @@
 //! let mended = Document::parse("wifi.json", text.replace("wify", "wifi").as_bytes());
 //! assert!(write(&mended.workflow().unwrap()).contains(r#""args": { "panel": "wifi" }"#));
 //! ```
+//!
+//! What was done on a phone becomes a workflow too. [`parse_trace`] and [`trace_of_runs`] give a
+//! [`Trace`](tapline_model::Trace) for [`convert()`], and [`record()`] keeps the way to a goal for
+//! replay. [`json_schema()`] describes the format to editors, and [`parse_advice`] reads a
+//! `SKILL.md`.
 
 mod advice;
+mod convert;
 mod document;
+mod json_schema;
 mod keys;
 mod portable;
 mod read;
@@ -32,8 +39,10 @@ mod tree;
 mod write;
 
 pub use advice::parse_advice;
+pub use convert::{ConvertError, ConvertOptions, convert, record, trace_of_runs};
 pub use document::Document;
-pub use read::parse_json;
+pub use json_schema::json_schema;
+pub use read::{parse_json, parse_trace};
 pub use report::{Diagnostic, FileError};
 pub use text::{DecodeError, decode};
 pub use write::write;

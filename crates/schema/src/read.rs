@@ -3,12 +3,14 @@
 mod expected;
 mod locate;
 mod step;
+mod trace;
 mod values;
 mod workflow;
 
 use serde_json::Value;
 
 pub(crate) use self::locate::Places;
+pub use self::trace::parse_trace;
 use crate::keys::near_miss;
 use crate::report::{Diagnostic, FileError, Report};
 use crate::tree::{Node, Shape, Tree};

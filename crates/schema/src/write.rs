@@ -116,7 +116,12 @@ fn kind(kind: &StepKind) -> Vec<(&'static str, Value)> {
     let unless_empty = |args: &Args, value| if args.is_empty() { Value::Null } else { value };
     match kind {
         StepKind::Tool(call) => {
-            let order = catalog::find(&call.tool).map(|spec| spec.keys()).unwrap_or_default();
+            let mut order = Vec::new();
+            if let Some(spec) = catalog::find(&call.tool) {
+                // What it acts on reads best before how.
+                order = spec.keys();
+                order.rotate_left(spec.args.len());
+            }
             vec![
                 ("tool", json!(call.tool)),
                 ("args", unless_empty(&call.args, ordered(&call.args, &order))),

@@ -6,13 +6,24 @@ use tapline_device::{Key, MatchMode, Selector};
 
 use super::{ArgKind, ArgSpec, SelectorSpec, ToolSpec, find, tools};
 use crate::template::FillError;
-use crate::{Args, JsonPath, Problem, ToolCall, Variables};
+use crate::{Args, JsonPath, Problem, Severity, ToolCall, Variables};
 
 const POINTS: [&str; 4] = ["start_x", "start_y", "end_x", "end_y"];
 
 /// Every error and warning in a call whose placeholders are filled in. Paths start at the step.
 pub fn check(call: &ToolCall) -> Vec<Problem> {
-    check_known_values(call, &BTreeSet::new())
+    let mut problems = check_known_values(call, &BTreeSet::new());
+    problems.extend(redacted(call, Severity::Error));
+    problems
+}
+
+/// Files that TouchPilot converted hold its mark for a hidden value as if that were the value.
+fn redacted(call: &ToolCall, severity: Severity) -> impl Iterator<Item = Problem> {
+    call.args.iter().filter(|(_, value)| value.contains("[REDACTED]")).map(move |(key, _)| {
+        let message = format!("`{key}` holds [REDACTED], which is never acted on");
+        let problem = Problem::error(at(key), message).help("pass the real value as a parameter");
+        Problem { severity, ..problem }
+    })
 }
 
 /// Checks a call as written, with the variables that are known so far filled in.
@@ -38,6 +49,7 @@ pub(crate) fn check_template(call: &ToolCall, variables: &Variables) -> Vec<Prob
         problems.push(problem.help("`clear_text` empties a field"));
     }
     problems.extend(check_known_values(&filled, &unknown));
+    problems.extend(redacted(&filled, Severity::Warning));
     problems
 }
 

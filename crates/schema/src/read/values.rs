@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Number, Value};
 use tapline_model::device::Selector;
-use tapline_model::{Args, WorkflowClass};
+use tapline_model::{Args, MAX_VARIABLE_BYTES, WorkflowClass};
 
 use super::{Field, Reader, mismatch};
 use crate::report::Diagnostic;
@@ -57,7 +57,20 @@ impl Reader<'_> {
             self.reject(node, Diagnostic::error(node.span(), message));
             return None;
         }
-        Some(node.text().into_owned())
+        self.bounded_text(node)
+    }
+
+    /// A text that is to be typed, sought or compared, which is held to the limit on a variable.
+    fn bounded_text(&mut self, node: Node<'_>) -> Option<String> {
+        let text = node.text();
+        if text.len() > MAX_VARIABLE_BYTES {
+            self.reject(
+                node,
+                Diagnostic::error(node.span(), "this text is past the limit of 1 MiB"),
+            );
+            return None;
+        }
+        Some(text.into_owned())
     }
 
     pub(super) fn flag(&mut self, field: Option<Field<'_>>) -> Option<bool> {
@@ -138,7 +151,7 @@ impl Reader<'_> {
         match node.shape() {
             Shape::Object => self.map(node, keeps_labels).into(),
             Shape::List => node.items().map(|item| self.json(item, keeps_labels)).collect(),
-            Shape::Text => node.text().into(),
+            Shape::Text => self.bounded_text(node).unwrap_or_default().into(),
             Shape::Boolean => (node.written() == "true").into(),
             Shape::Null => Value::Null,
             Shape::Number => {

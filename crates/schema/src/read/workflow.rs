@@ -69,12 +69,15 @@ impl Reader<'_> {
     }
 
     fn skill_scope(&mut self, field: Option<Field<'_>>) -> Option<SkillScope> {
-        let object = self.object(field, keys::SKILL_SCOPE)?;
+        self.object(field, keys::SKILL_SCOPE).map(|object| self.scope_of(&object))
+    }
+
+    pub(super) fn scope_of(&mut self, object: &Object<'_>) -> SkillScope {
         let mut scope = SkillScope::default();
         scope.skill_id = self.optional_text(object.get("skill_id"));
         scope.allowed_tools =
             self.list(object.get("allowed_tools"), |reader, tool| reader.text_or_empty(Some(tool)));
-        Some(scope)
+        scope
     }
 
     fn interrupt(&mut self, field: Field<'_>) -> Interrupt {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use tapline_model::Problem;
 
 use super::{Diagnostic, Report};
@@ -21,29 +21,35 @@ impl Report {
         let hidden = shown.split_off(shown.len().min(MAX_SHOWN));
         shown.sort_by_key(|diagnostic| diagnostic.span.start);
 
-        let mut groups: Vec<_> = shown.into_iter().map(|it| group(it, name, text)).collect();
+        let mut blocks: Vec<_> =
+            shown.into_iter().map(|it| block(&renderer, it, &printable(name), text)).collect();
         if !hidden.is_empty() {
             let is_cut_short = self.errors.max(self.warnings) == Problem::MAX_REPORTED;
             let at_least = if is_cut_short { "at least " } else { "" };
             let note = format!("{at_least}{} more are not shown", hidden.len());
-            groups.push(Group::with_title(Level::NOTE.primary_title(note)));
+            let group = Group::with_title(Level::NOTE.primary_title(note));
+            blocks.push(renderer.render(&[group]) + "\n");
         }
-        let blocks: Vec<_> = groups.into_iter().map(|it| renderer.render(&[it]) + "\n").collect();
         blocks.join("\n")
     }
 }
 
-fn group<'a>(diagnostic: &Diagnostic, name: &str, text: &'a str) -> Group<'a> {
+fn block(renderer: &Renderer, diagnostic: &Diagnostic, name: &str, text: &str) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
     let (excerpt, span) = excerpt(text, &diagnostic.span);
-    let snippet =
-        Snippet::source(excerpt).line_start(line).annotation(AnnotationKind::Primary.span(span));
-    // The snippet may be only part of a line, so the column cannot be left to it.
-    (level.primary_title(printable(&diagnostic.headline())))
-        .element(Origin::path(printable(name)).line(line).char_column(column))
-        .elements((!excerpt.is_empty()).then_some(snippet))
-        .elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))))
+    let column_in_excerpt = excerpt[..span.start].chars().count() + 1;
+    let place: Element<'_> = if excerpt.is_empty() {
+        Origin::path(name).line(line).char_column(column).into()
+    } else {
+        let snippet = Snippet::source(excerpt).path(name).line_start(line);
+        snippet.annotation(AnnotationKind::Primary.span(span)).into()
+    };
+    let group = (level.primary_title(printable(&diagnostic.headline())).element(place))
+        .elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))));
+    // The renderer counts columns from the start of the excerpt, which may be far into the line.
+    let [counted, actual] = [column_in_excerpt, column].map(|it| format!("{name}:{line}:{it}"));
+    renderer.render(&[group]).replacen(&counted, &actual, 1) + "\n"
 }
 
 /// The part of one line around the start of `span`, and what lies of `span` within it.

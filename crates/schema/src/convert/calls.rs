@@ -1,0 +1,103 @@
+//! From a call that was made to one that can be made again.
+
+use tapline_model::catalog;
+use tapline_model::device::Selector;
+use tapline_model::{Args, CallResult, Problem, Step, StepKind, ToolCall};
+
+use super::REDACTED;
+use super::parameters::{Parameters, Sources, rewrite_placeholders};
+use super::texts::Place;
+
+/// Their selector stands for any number of elements, so one element's cannot replace it.
+const SEEKING_SEVERAL: [&str; 3] = ["find_element", "read_list", "wait_for_element_gone"];
+
+/// They fail unless the screen changes.
+const GESTURES: [&str; 10] = [
+    "tap",
+    "long_press",
+    "double_tap",
+    "tap_point",
+    "scroll",
+    "swipe",
+    "drag_and_drop",
+    "press_back",
+    "press_key",
+    "recent_apps",
+];
+
+/// Drops blank arguments. Typing nothing is clearing, which is how a file has to say it.
+pub(super) fn tidy(step: &mut Step) {
+    let StepKind::Tool(call) = &mut step.kind else { return };
+    if call.tool == "type_text" && call.args.get("text").is_some_and(|it| it.trim().is_empty()) {
+        call.tool = "clear_text".to_owned();
+        call.args.remove("verify");
+        let names = Selector::NAMING_KEYS.map(|key| format!("target_{key}"));
+        let kept = ["target_view_id".to_owned()].into_iter().chain(names.clone());
+        let kept = kept.into_iter().find(|key| call.args.get(key).is_some_and(|it| !it.is_empty()));
+        call.args.retain(|key, _| !names.contains(key) || Some(key) == kept.as_ref());
+    }
+    call.args.retain(|_, value| !value.trim().is_empty());
+}
+
+/// The step that makes the call of `result` again, with placeholders for what came from `sources`.
+pub(super) fn replay(result: &CallResult, sources: &Sources, parameters: &mut Parameters) -> Step {
+    let made = with_stable_selector(result, sources).unwrap_or_else(|| result.call.clone());
+    let mut call = made.clone();
+    call.script_values.clear();
+    for (key, text) in &mut call.args {
+        *text = match Place::of_argument(&made, key) {
+            Place::Script => script(text, &made.script_values, sources, parameters),
+            place => sources.template(text, place, parameters),
+        };
+    }
+
+    // An action that was delivered is part of the way, even though its check failed.
+    let mut is_optional = false;
+    match call.tool.as_str() {
+        _ if result.success => {}
+        "type_text" => drop(call.args.insert("verify".to_owned(), "none".to_owned())),
+        tool if GESTURES.contains(&tool) => call.expect_change = false,
+        _ => is_optional = true,
+    }
+    Step::new(&result.step_id, StepKind::Tool(call))
+        .with(|step| step.optional = is_optional)
+        .with(tidy)
+}
+
+/// A command keeps its placeholders when it is made, so that their `values` stay data.
+fn script(command: &str, values: &Args, sources: &Sources, parameters: &mut Parameters) -> String {
+    rewrite_placeholders(command, Place::Script, |found| match values.get(found.path) {
+        _ if sources.secrets.contains(found.name()) => None,
+        None => Some(parameters.literal(found.path)),
+        Some(value) if sources.values.get(found.path) == Some(value) => None,
+        Some(value) => Some(parameters.standing_for(value, found.name(), "A value in a command")),
+    })
+}
+
+/// The call with the selector that finds its target again, if that is known and loses nothing.
+fn with_stable_selector(result: &CallResult, sources: &Sources) -> Option<ToolCall> {
+    let stable = &result.target.as_ref()?.selector;
+    let mut call = result.call.clone();
+    if stable.is_empty()
+        || stable.values().any(|value| value.contains(REDACTED))
+        || SEEKING_SEVERAL.contains(&call.tool.as_str())
+    {
+        return None;
+    } else if call.tool == "tap_point" {
+        (call.tool, call.args) = ("tap".to_owned(), Args::new());
+    }
+    let spec = catalog::find(&call.tool)?;
+    let prefix = spec.selectors.first()?.prefix;
+    let is_replaced = |key: &str| spec.selector_of(key).is_some_and(|it| it.prefix == prefix);
+
+    // A target that was chosen by a variable's value must follow that variable. The label that it
+    // happened to have, or its id, would lead to the same element whatever the value.
+    let follows_variable =
+        call.args.iter().filter(|(key, _)| is_replaced(key)).any(|(key, text)| {
+            let is_kept = stable.values().any(|value| value.eq_ignore_ascii_case(text));
+            !is_kept && !sources.find(text, Place::of_argument(&call, key)).is_empty()
+        });
+    call.args.retain(|key, _| !is_replaced(key));
+    call.args.extend(stable.iter().map(|(key, value)| (format!("{prefix}{key}"), value.clone())));
+    (!follows_variable && !catalog::check(&call).iter().any(Problem::is_error)).then_some(call)
+}

@@ -1,0 +1,120 @@
+//! Keeping the way to a goal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tapline_model::{
+    Condition, Definition, Origin, Parameter, Step, StepKind, StepResult, Variables, Workflow,
+    template,
+};
+
+use super::parameters::{Parameters, Sources};
+use super::texts::{self, Place};
+use super::{ConvertError, REDACTED, checks, finish, goal, slug};
+
+/// The recording of how `goal_step` of `workflow` came to its successful `result`: tool steps
+/// that reach the goal again without a model.
+///
+/// Its parameters have the names of the run's variables and secrets. If the goal names a variable
+/// whose value the calls do not show, or two with the same value, the calls are right for those
+/// values only. The first step then has a `require` that fails for any others.
+pub fn record(
+    goal_step: &Step,
+    result: &StepResult,
+    workflow: &Workflow,
+) -> Result<Workflow, ConvertError> {
+    let (StepKind::Goal(goal), true) = (&goal_step.kind, result.success) else {
+        return Err(ConvertError::NotReached);
+    };
+    let inputs = result.goal.as_ref().map(|report| report.inputs.clone()).unwrap_or_default();
+    let secrets = workflow.secret_names();
+    let mut named = values_named_in(&goal.goal, &inputs);
+    named.retain(|path, _| !secrets.contains(path.as_str()));
+
+    let of_workflow = workflow.parameters.iter().map(|parameter| parameter.name.as_str());
+    let saved = workflow.steps.iter().filter_map(|step| step.save_as.as_deref());
+    let item = goal_step.for_each.iter().map(|each| each.item.as_str());
+    let variables: BTreeSet<_> = of_workflow.chain(saved).chain(item).collect();
+    let is_known = |name: &str| inputs.contains_key(name) || secrets.contains(name);
+    let mut placeholders = template::placeholders(&goal.goal);
+    if let Some(found) =
+        placeholders.find(|it| variables.contains(it.name()) && !is_known(it.name()))
+    {
+        return Err(ConvertError::UnknownValue(found.path.to_owned()));
+    }
+
+    let mut parameters = Parameters::avoiding(variables);
+    for name in inputs.keys().filter(|name| !secrets.contains(name.as_str())) {
+        let mut parameter = Parameter::new(name);
+        parameter.required = true;
+        parameters.declare(parameter);
+    }
+    secrets.iter().for_each(|name| parameters.declare_secret(name));
+    let sources = sources(&named, &inputs, &secrets);
+
+    let id = slug(&goal_step.id, "-").unwrap_or("goal".into());
+    let mut definition = Definition::new(id, &goal.goal);
+    definition.origin = Origin::Model;
+    definition.steps = goal::steps(goal_step, result, &sources, &mut parameters);
+    let mut calls = definition.steps.iter().filter_map(Step::tool_call);
+    if let Some(call) = calls.find(|call| call.values().any(|text| text.contains(REDACTED))) {
+        return Err(ConvertError::Redacted(call.tool.clone()));
+    }
+
+    let pins = pins(&named, &mut definition.steps, &mut parameters);
+    if let Some(first) = definition.steps.first_mut() {
+        first.require = checks::all_of(pins);
+        // An optional step would let the replay go on past its `require`.
+        first.optional &= first.require.is_none();
+    }
+    finish(definition, parameters)
+}
+
+/// The path of each placeholder in `goal`, with its value.
+fn values_named_in(goal: &str, inputs: &Variables) -> BTreeMap<String, String> {
+    let with_value = |found: template::Placeholder<'_>| {
+        let value = template::lookup(inputs, found.path)?;
+        Some((found.path.to_owned(), template::as_text(value).into_owned()))
+    };
+    template::placeholders(goal).filter_map(with_value).collect()
+}
+
+fn sources(
+    named: &BTreeMap<String, String>,
+    inputs: &Variables,
+    secrets: &BTreeSet<&str>,
+) -> Sources {
+    let texts =
+        inputs.iter().map(|(name, value)| (name.clone(), template::as_text(value).into_owned()));
+    let is_telling = |(name, value): &(String, String)| {
+        value.chars().count() >= goal::MIN_TELLING_CHARS
+            && !secrets.contains(name.as_str())
+            && !named.values().any(|other| other.eq_ignore_ascii_case(value))
+    };
+    let values = texts.filter(is_telling).chain(named.clone()).collect();
+    Sources { values, secrets: secrets.iter().map(|name| (*name).to_owned()).collect() }
+}
+
+/// A condition for each value of the goal that `steps` depend on without following it.
+fn pins(
+    named: &BTreeMap<String, String>,
+    steps: &mut [Step],
+    parameters: &mut Parameters,
+) -> Vec<Condition> {
+    let mut read = BTreeSet::new();
+    for step in steps {
+        texts::edit(step, |_, text| {
+            read.extend(template::placeholders(text).map(|found| found.path.to_owned()));
+            text.to_owned()
+        });
+    }
+    let is_shared =
+        |value: &str| named.values().filter(|it| it.eq_ignore_ascii_case(value)).count() > 1;
+    let unfollowed = named.iter().filter(|(path, value)| !read.contains(*path) || is_shared(value));
+    unfollowed
+        .map(|(path, value)| {
+            let value = parameters.quoting(value, Place::Setting, |_| false);
+            parameters.keep(path.split('.').next().unwrap_or_default());
+            Condition::new("world_variable_equals").with("name", path.as_str()).with("value", value)
+        })
+        .collect()
+}

@@ -1,0 +1,302 @@
+//! From stored runs to a trace.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use tapline_model::{
+    CallResult, Condition, Interrupt, Plan, Run, RunStatus, SkillKind, Step, StepKind, StepResult,
+    Trace, Variables, Workflow, template,
+};
+
+use super::parameters::{Parameters, Sources};
+use super::texts::{self, Place};
+use super::{calls, checks, goal, is_risky};
+
+/// The trace of what these runs did, one after the other.
+///
+/// Branches, loops, skills and goals are flattened into the calls that they made. Those calls keep
+/// the checks and policy of their steps, and waits and interrupts are kept too. A run's parameters
+/// stay parameters, with the values that they had as defaults.
+pub fn trace_of_runs<'a>(runs: impl IntoIterator<Item = (&'a Run, &'a Plan)>) -> Trace {
+    let runs: Vec<_> = runs.into_iter().collect();
+    let names = runs.iter().flat_map(|(_, plan)| {
+        let saved = plan.workflow.steps.iter().filter_map(|step| step.save_as.as_deref());
+        saved.chain(plan.workflow.parameters.iter().map(|parameter| parameter.name.as_str()))
+    });
+    let mut tracer = Tracer { parameters: Parameters::avoiding(names), ..Tracer::default() };
+    runs.iter().for_each(|(run, plan)| tracer.add_run(run, plan));
+
+    let mut trace = tracer.trace;
+    trace.parameters = tracer.parameters.into_declared();
+    trace.task = tracer.tasks.join("; ");
+    if let [(run, plan)] = runs[..] {
+        let is_one_goal = plan.workflow.steps.len() == 1 && !tracer.tasks.is_empty();
+        if run.status == RunStatus::Completed {
+            trace
+                .expected_foreground_package
+                .clone_from(&plan.workflow.expected_foreground_package);
+        }
+        trace.run_id.clone_from(&run.id);
+        trace.title = (!is_one_goal).then(|| plan.workflow.title.clone());
+        trace.skill_scope = plan.workflow.skill_scope.clone().unwrap_or_default();
+    }
+    trace
+}
+
+#[derive(Default)]
+struct Tracer {
+    trace: Trace,
+    tasks: Vec<String>,
+    parameters: Parameters,
+    /// The names that the trace has given a meaning so far.
+    named: HashSet<String>,
+    /// The variables that the trace's next step can read, with their values.
+    sources: Sources,
+    /// The variables of the present run, at its present step.
+    variables: Variables,
+    /// Those of them that have the same value in the trace.
+    shared: HashSet<String>,
+}
+
+impl Tracer {
+    fn add_run(&mut self, run: &Run, plan: &Plan) {
+        self.trace.origin = self.trace.origin.max(run.origin).max(plan.workflow.origin);
+        self.variables = plan.workflow.defaults();
+        self.variables.extend(run.variables.clone());
+        self.shared.clear();
+        self.add_parameters(&plan.workflow);
+        plan.workflow.interrupts.iter().for_each(|interrupt| self.add_interrupt(interrupt));
+        for result in &run.step_results {
+            if let Some(step) = plan.workflow.step(&result.step_id).filter(|_| !result.skipped) {
+                self.add_visit(step, result, plan);
+            }
+        }
+    }
+
+    fn add_parameters(&mut self, workflow: &Workflow) {
+        for name in workflow.secret_names() {
+            if self.named.insert(name.to_owned()) {
+                self.parameters.declare_secret(name);
+                self.sources.secrets.insert(name.to_owned());
+            }
+            self.shared.extend(self.sources.secrets.get(name).cloned());
+        }
+        // A run holds only the last value of a parameter that one of its steps overwrites.
+        let saved: HashSet<_> =
+            workflow.steps.iter().filter_map(|it| it.save_as.as_ref()).collect();
+        for parameter in
+            workflow.parameters.iter().filter(|it| !it.secret && !saved.contains(&it.name))
+        {
+            let Some(value) = self.variables.get(&parameter.name).map(template::as_text) else {
+                continue;
+            };
+            if !value.trim().is_empty() && self.named.insert(parameter.name.clone()) {
+                let mut parameter = parameter.clone();
+                parameter.default = Some(value.to_string());
+                self.sources.values.insert(parameter.name.clone(), value.to_string());
+                self.parameters.declare(parameter);
+            }
+            if self.sources.values.get(&parameter.name).is_some_and(|known| *known == value) {
+                self.shared.insert(parameter.name.clone());
+            }
+        }
+    }
+
+    fn add_interrupt(&mut self, interrupt: &Interrupt) {
+        let mut interrupt = interrupt.clone();
+        texts::edit_params(&mut interrupt.when.params, &mut |place, text| {
+            self.carried(text, place)
+        });
+        for step in &mut interrupt.steps {
+            texts::edit(step, |place, text| self.carried(text, place));
+        }
+        if !self.trace.interrupts.contains(&interrupt) {
+            self.trace.interrupts.push(interrupt);
+        }
+    }
+
+    fn add_visit(&mut self, step: &Step, result: &StepResult, plan: &Plan) {
+        let item = step.for_each.as_ref().zip(result.item).and_then(|(each, index)| {
+            let item = template::lookup(&self.variables, &each.list)?.get(index)?.clone();
+            let hidden = self.variables.insert(each.item.clone(), item);
+            Some((&each.item, hidden, self.shared.remove(&each.item)))
+        });
+        let mut steps = match &step.kind {
+            StepKind::Tool(_) => self.of_tool(step, result),
+            StepKind::Wait(wait) if result.success && is_about_the_phone(&wait.condition) => {
+                let mut waits = Step::new(&step.id, step.kind.clone());
+                texts::edit_checks(&mut waits, |place, text| self.carried(text, place));
+                vec![waits]
+            }
+            StepKind::Skill(_) => self.of_skill(step, result, plan),
+            StepKind::Goal(_) => {
+                self.tasks.extend(result.goal.as_ref().map(|report| report.task.clone()));
+                goal::steps(step, result, &self.sources, &mut self.parameters)
+            }
+            _ => Vec::new(),
+        };
+        self.inherit(&mut steps, step, result.success);
+        if let Some((name, hidden, was_shared)) = item {
+            self.variables.extend(hidden.map(|value| (name.clone(), value)));
+            self.shared.extend(was_shared.then(|| name.clone()));
+        }
+
+        if let Some(name) = step.save_as.as_ref().filter(|it| !self.sources.secrets.contains(*it)) {
+            self.shared.remove(name);
+            let value = result.value.as_ref().filter(|_| step.for_each.is_none());
+            self.variables.extend(value.map(|value| (name.clone(), value.clone())));
+            let reads =
+                |it: &&mut Step| it.tool_call().is_some_and(|it| it.tool.starts_with("read_"));
+            let source = match step.kind {
+                StepKind::Tool(_) => steps.last_mut(),
+                StepKind::Goal(_) => {
+                    steps.iter_mut().rfind(reads).filter(|it| it.save_as.is_none())
+                }
+                _ => None,
+            };
+            if let Some(source) = source {
+                self.save(source, name, value);
+                self.shared.extend(step.for_each.is_none().then(|| name.clone()));
+            }
+        }
+        let origins = result.own_calls().map(|call| call.origin);
+        self.trace.origin = origins.fold(self.trace.origin, Ord::max);
+        self.trace.steps.extend(steps.into_iter().map(Into::into));
+    }
+
+    fn save(&mut self, step: &mut Step, name: &str, value: Option<&Value>) {
+        step.save_as = Some(name.to_owned());
+        self.named.insert(name.to_owned());
+        match value.and_then(Value::as_str) {
+            Some(text) => self.sources.values.insert(name.to_owned(), text.to_owned()),
+            None => self.sources.values.remove(name),
+        };
+    }
+
+    fn of_tool(&mut self, step: &Step, result: &StepResult) -> Vec<Step> {
+        let Some(made) = result.own_calls().filter(|call| succeeded(call)).last() else {
+            return Vec::new();
+        };
+        let is_retargeted = made.target.as_ref().is_some_and(|target| !target.selector.is_empty());
+        let mut replay = match step.tool_call() {
+            Some(call) if !is_retargeted && call.values().all(|text| self.can_keep(text)) => {
+                Step::new(&step.id, step.kind.clone())
+            }
+            _ => calls::replay(made, &self.sources, &mut self.parameters),
+        };
+        (replay.timeout_ms, replay.retry) = (step.timeout_ms, step.retry);
+        vec![replay]
+    }
+
+    fn of_skill(&mut self, step: &Step, result: &StepResult, plan: &Plan) -> Vec<Step> {
+        let StepKind::Skill(call) = &step.kind else { return Vec::new() };
+        let skill = match plan.skills.get(&call.skill_id).map(|skill| &skill.kind) {
+            Some(SkillKind::FlowTemplate(skill)) => skill,
+            _ => return Vec::new(),
+        };
+        let mut arguments = skill.defaults();
+        arguments
+            .extend(call.args.iter().map(|(name, text)| (name.clone(), self.filled(text).into())));
+        // Inside the skill, a name means the skill's own variable.
+        let outer =
+            (std::mem::replace(&mut self.variables, arguments), std::mem::take(&mut self.shared));
+
+        let (mut steps, mut saved) = (Vec::new(), Vec::new());
+        for made in result.own_calls().filter(|call| succeeded(call)) {
+            let mut replay = [calls::replay(made, &self.sources, &mut self.parameters)];
+            if let Some(inner) = skill.step(&made.step_id) {
+                self.inherit(&mut replay, inner, true);
+                (replay[0].timeout_ms, replay[0].retry) = (inner.timeout_ms, inner.retry);
+                if let Some(name) = &inner.save_as {
+                    self.variables.extend(made.value.clone().map(|value| (name.clone(), value)));
+                    if !outer.1.contains(name) && !self.sources.secrets.contains(name) {
+                        saved.push(name);
+                        self.save(&mut replay[0], name, made.value.as_ref());
+                    }
+                }
+            }
+            steps.extend(replay);
+        }
+        (self.variables, self.shared) = outer;
+        saved.into_iter().for_each(|name| drop(self.sources.values.remove(name)));
+        steps
+    }
+
+    /// Gives the checks and policy of `source` to the `steps` that it came to.
+    fn inherit(&mut self, steps: &mut [Step], source: &Step, succeeded: bool) {
+        let mut carried = Step::call("", "");
+        let [when, require] = [&source.when, &source.require]
+            .map(|condition| condition.as_deref().and_then(part_about_the_phone));
+        // On several steps, a `when` would be asked again on screens that it was not meant for.
+        (carried.when, carried.require) = (when.filter(|_| steps.len() == 1), require);
+        carried.expected_state =
+            source.expected_state.clone().filter(|it| succeeded && !it.is_empty());
+        texts::edit_checks(&mut carried, |place, text| self.carried(text, place));
+
+        let is_alone = steps.len() == 1;
+        for step in steps.iter_mut() {
+            step.optional |= source.optional && is_alone;
+            if is_alone || is_risky(step) {
+                step.policy.requires_approval |= source.policy.requires_approval;
+                step.policy.workflow_class =
+                    step.policy.workflow_class.or(source.policy.workflow_class);
+            }
+        }
+        if let Some(first) = steps.first_mut() {
+            let both = |outer: Option<Box<Condition>>, inner: Option<Box<Condition>>| {
+                checks::all_of(outer.into_iter().chain(inner).map(|condition| *condition))
+            };
+            first.when = both(carried.when, first.when.take());
+            first.require = both(carried.require, first.require.take());
+            if first.description.is_empty() {
+                first.description.clone_from(&source.description);
+            }
+        }
+        if let (Some(last), Some(expected)) = (steps.last_mut(), carried.expected_state) {
+            checks::expect(last, *expected);
+            last.timeout_ms = last.timeout_ms.max(source.timeout_ms);
+        }
+    }
+
+    /// Whether the run's template `text` means the same in the trace.
+    fn can_keep(&self, text: &str) -> bool {
+        // A parameter's default is text, so it has no fields to reach into.
+        let reaches_into_text = |found: &template::Placeholder<'_>| {
+            found.path != found.name() && self.sources.values.contains_key(found.name())
+        };
+        template::placeholders(text)
+            .all(|it| self.shared.contains(it.name()) && !reaches_into_text(&it))
+    }
+
+    fn filled(&self, text: &str) -> String {
+        template::fill_known(text, &self.variables).unwrap_or_else(|_| text.to_owned())
+    }
+
+    /// The trace's template for one of the run's.
+    fn carried(&mut self, text: &str, place: Place) -> String {
+        if self.can_keep(text) {
+            return text.to_owned();
+        }
+        self.sources.template(&self.filled(text), place, &mut self.parameters)
+    }
+}
+
+fn succeeded(call: &CallResult) -> bool {
+    call.success && !call.skipped
+}
+
+/// Conditions on the run's own steps and variables chose a path, which a trace has taken already.
+fn is_about_the_phone(condition: &Condition) -> bool {
+    let is_about_the_run =
+        |kind: &str| matches!(kind, "step_result_success" | "world_variable_equals");
+    !is_about_the_run(&condition.kind) && !condition.texts().into_iter().any(is_about_the_run)
+}
+
+fn part_about_the_phone(condition: &Condition) -> Option<Box<Condition>> {
+    if is_about_the_phone(condition) {
+        return Some(condition.clone().into());
+    }
+    let parts = condition.params.get("conditions").filter(|_| condition.kind == "all")?;
+    let parts: Vec<Condition> = serde_json::from_value(parts.clone()).ok()?;
+    checks::all_of(parts.iter().filter_map(part_about_the_phone).map(|part| *part))
+}
