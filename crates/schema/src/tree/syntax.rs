@@ -111,6 +111,7 @@ impl Parser<'_> {
                 "JSON takes straight double quotes: \""
             }
             (Some('"'), Some('\\')) => "a backslash in a text is written twice: \\\\",
+            (Some('`'), _) => "remove the Markdown fence around the JSON",
             (Some('#'), _) => "a comment starts with //",
             (Some('\0'), _) => "this may be UTF-16 with no byte order mark; save the file as UTF-8",
             (Some(first), _) if first.is_alphabetic() => {

@@ -170,6 +170,7 @@ fn broken_json_names_its_cause() {
         ("{a: 1}", "keys and texts go in double quotes"),
         ("{\"a\": True}", "in lower case"),
         ("{“a”: 1}", "straight double quotes"),
+        ("```json\n{}\n```", "remove the Markdown fence"),
         ("{'a': 1}", "straight double quotes"),
         (r#"{"a": "C:\Users"}"#, "a backslash in a text is written twice"),
         ("{\0\"\0", "UTF-16 with no byte order mark"),
