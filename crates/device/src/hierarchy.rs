@@ -57,9 +57,7 @@ impl Window {
     /// Dumps of several windows list them in no useful order, and seldom mark the active one.
     fn rank(&self) -> Option<(bool, bool, i64)> {
         let (_, root) = self.nodes.first()?;
-        let is_app =
-            root.package != "com.android.systemui" && !root.package.contains("inputmethod");
-        Some((self.marked_active, is_app, root.bounds.area()))
+        Some((self.marked_active, root.belongs_to_app(), root.bounds.area()))
     }
 }
 

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Rect;
 
+pub(crate) const SYSTEM_UI: &str = "com.android.systemui";
+
 /// What a phone reports about one element, without its place in the tree.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -123,6 +125,11 @@ impl Node {
     /// Whether a touch that lands on it stops there.
     pub fn takes_touches(&self) -> bool {
         self.clickable || self.long_clickable || self.is_editable()
+    }
+
+    /// Whether an app draws it, rather than the system bars or the keyboard.
+    pub(crate) fn belongs_to_app(&self) -> bool {
+        self.package != SYSTEM_UI && !self.package.contains("inputmethod")
     }
 
     /// What it holds: its text, or nothing for a field that only shows its hint.

@@ -83,7 +83,8 @@ impl<'a> Element<'a> {
             });
             fork.is_some_and(|(theirs, ours)| match (theirs.drawing_order, ours.drawing_order) {
                 (Some(over), Some(under)) if over != under => over > under,
-                _ => theirs.position() > ours.position(),
+                _ if ours.floats_over(theirs) => false,
+                _ => theirs.floats_over(ours) || theirs.position() > ours.position(),
             })
         };
         let overlapping =
@@ -92,6 +93,14 @@ impl<'a> Element<'a> {
             .filter(|other| !other.holds(self) && !self.holds(*other))
             .filter(|other| !other.is_backdrop_of(self) && is_drawn_later(*other))
             .collect()
+    }
+
+    /// Windows are listed in no useful order, but one that lies within an app's is its dialog.
+    fn floats_over(self, window: Self) -> bool {
+        self.parent().is_none()
+            && window.belongs_to_app()
+            && window.bounds.encloses(self.bounds)
+            && window.bounds != self.bounds
     }
 
     /// Layouts often put a decorative, clickable image around its sibling.

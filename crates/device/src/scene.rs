@@ -8,7 +8,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::change::Fingerprint;
 pub use self::element::Element;
+use crate::node::SYSTEM_UI;
 use crate::{Node, Obstacle, Rect, text};
+
+const KEYGUARD_IDS: [&str; 4] = [
+    "keyguard_bottom_area",
+    "keyguard_host_view",
+    "keyguard_indication_area",
+    "keyguard_status_view",
+];
 
 /// The elements on the screen at one moment, with the app and keyboard state that go with them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -210,16 +218,14 @@ impl Scene {
     /// A system screen that stands between the user and the app, if this is one.
     pub fn obstacle(&self) -> Option<Obstacle> {
         let has = |ids: &[&str]| self.elements().any(|e| ids.contains(&e.view_id.as_str()));
+        // Samsung's System UI takes these views from another package, which their ids then name.
+        let is_keyguard =
+            |e: Element<'_>| e.package == SYSTEM_UI && KEYGUARD_IDS.contains(&e.short_view_id());
         if has(&["android:id/aerr_wait"]) {
             Some(Obstacle::NotResponding)
         } else if has(&["android:id/aerr_close", "android:id/aerr_restart"]) {
             Some(Obstacle::AppCrashed)
-        } else if has(&[
-            "com.android.systemui:id/keyguard_bottom_area",
-            "com.android.systemui:id/keyguard_host_view",
-            "com.android.systemui:id/keyguard_indication_area",
-            "com.android.systemui:id/keyguard_status_view",
-        ]) {
+        } else if self.elements().any(is_keyguard) {
             Some(Obstacle::Locked)
         } else {
             None

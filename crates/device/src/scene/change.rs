@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Element, Scene};
 use crate::Rect;
-
-const SYSTEM_UI: &str = "com.android.systemui";
+use crate::node::SYSTEM_UI;
 
 /// Clocks, timers and progress figures: `9:41`, `12 s`, `40%`.
 static TICKING: LazyLock<Option<Regex>> = LazyLock::new(|| {

@@ -91,6 +91,11 @@ impl<'a> Element<'a> {
         self.slot().control.map(|position| Self::new(self.scene, position))
     }
 
+    /// Whether it is a list or fills most of the display, so that it is no single row or button.
+    pub(crate) fn is_page(self) -> bool {
+        self.scrollable || self.bounds.area() > self.scene.display().area() / 2
+    }
+
     /// Its own label, else the first one inside it: what a person would call a row or a button.
     pub fn caption(self) -> &'a str {
         self.subtree().find(|inner| inner.is_labelled()).map_or("", |inner| inner.node().label())
@@ -102,8 +107,8 @@ impl<'a> Element<'a> {
             return vec![self];
         }
         let list = self.lineage().find(|outer| outer.scrollable);
-        let row =
-            self.control().filter(|row| list.is_none_or(|list| list.holds(*row) && list != *row));
+        let is_row = |row: &Self| !row.is_page() && list.is_none_or(|list| list.holds(*row));
+        let row = self.control().filter(is_row);
         let scope = row.or_else(|| self.parent()).unwrap_or(self);
         let inside: Vec<_> = scope.subtree().filter(|inner| inner.checkable).collect();
         if row.is_some() && !inside.is_empty() {

@@ -17,7 +17,9 @@ impl Selector {
         let holds =
             |key, test: &dyn Fn(&str) -> bool| self.field(key).is_none_or(|v| test(v.trim()));
         let attributes_hold = self.bounds.is_none_or(|bounds| bounds == element.bounds)
-            && holds("view_id", &|id| id == element.view_id || id == element.short_view_id())
+            && holds("view_id", &|id| {
+                id == element.view_id.trim() || id == element.short_view_id().trim()
+            })
             && holds("class_name", &|class| names_class(class, &element.class_name))
             && self.enabled.is_none_or(|enabled| enabled == element.is_usable());
         if !attributes_hold {
@@ -63,6 +65,7 @@ impl Pattern {
             Self::Regex(regex) => {
                 (regex.is_match(label) || regex.is_match(&folded)).then_some(Fit::Exact)
             }
+            Self::Folded(sought) if sought.is_empty() => None,
             Self::Folded(sought) if folded == *sought => Some(Fit::Exact),
             Self::Folded(_) if mode == MatchMode::Exact => None,
             Self::Folded(sought) if folded.contains(sought) => Some(Fit::Partial),

@@ -195,10 +195,7 @@ fn drop_same_targets(matches: &mut Vec<Match<'_>>) {
     let mut seen = HashSet::new();
     matches.retain(|Match { element, .. }| {
         // A clickable page or list does not make one target of everything in it.
-        let is_page = |control: &Element<'_>| {
-            control.scrollable || control.bounds.area() > element.scene().display().area() / 2
-        };
-        let control = element.control().filter(|control| !is_page(control));
+        let control = element.control().filter(|control| !control.is_page());
         seen.insert(control.unwrap_or(*element).position())
     });
 }
