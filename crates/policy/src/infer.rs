@@ -67,7 +67,7 @@ pub(crate) fn classes(request: &Request<'_>) -> Vec<Class> {
 
 fn presses_send(request: &Request<'_>) -> bool {
     let named = ["text", "content_description"].map(|key| request.argument(key));
-    let mut labels = named.into_iter().chain([request.target_label]).flatten();
+    let mut labels = named.into_iter().chain([request.target_label]).flatten().flat_map(str::lines);
     matches!(request.tool(), Some("tap" | "double_tap" | "long_press" | "tap_point"))
         && labels.any(|label| matches!(Words::of(label).first(), "send" | "submit"))
 }

@@ -104,6 +104,11 @@ fn send_is_a_message_only_amid_messaging_words() {
         (tap("Send"), screen(r#"<node hint="Type a message"/>"#), screen(r#"<node text="Poll"/>"#));
     assert_eq!(under_both(&by(Origin::Model, &send).scene(&chat)), [Ask, Ask]);
     assert_eq!(under_both(&by(Origin::Model, &send).scene(&survey)), [Allow, Ask]);
+    let icon = tap("SMS");
+    assert_eq!(
+        class_of(&by(Origin::Model, &icon).target_label("SMS\nSend")),
+        Some(Class::MessageSend)
+    );
     assert_eq!(class_of(&by(Origin::Model, &tap("Send message"))), Some(Class::MessageSend));
 
     let ruling = Policy::strict().judge(&by(Origin::Model, &tap("Send money")).scene(&chat));
