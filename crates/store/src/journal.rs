@@ -55,13 +55,27 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
     }
 
     pub(crate) fn list(&self, db: &Connection, run: i64) -> Result<Vec<T>> {
-        db.prepare_cached(self.list)?.query_and_then([run], |row| json(row, 0))?.collect()
+        self.list_with(db, run, |entry| entry)
+    }
+
+    fn list_with(&self, db: &Connection, run: i64, finish: fn(T) -> T) -> Result<Vec<T>> {
+        let mut select = db.prepare_cached(self.list)?;
+        select.query_and_then([run], |row| json(row, 0).map(finish))?.collect()
     }
 
     pub(crate) fn clear(&self, db: &Connection, run: i64) -> Result<()> {
         db.prepare_cached(self.clear)?.execute([run])?;
         Ok(())
     }
+}
+
+/// A run's results. Parsing leaves room for four calls in each, which would double a long run's
+/// memory and the time to fault it in.
+pub(crate) fn results(db: &Connection, run: i64) -> Result<Vec<StepResult>> {
+    RESULTS.list_with(db, run, |mut result| {
+        result.calls.shrink_to_fit();
+        result
+    })
 }
 
 /// Reads a column of JSON without copying it. SQL's `NULL` reads as JSON's.

@@ -4,8 +4,7 @@ use rusqlite::Connection;
 use tapline_model::{Run, StoreError};
 
 use crate::fault::Fault;
-use crate::journal::RESULTS;
-use crate::{SqliteStore, runs};
+use crate::{SqliteStore, journal, runs};
 
 const CANDIDATES_SHOWN: u32 = 5;
 
@@ -117,7 +116,7 @@ impl SqliteStore {
             let read = |key| {
                 let mut run = runs::read(db, key)?;
                 if with_results {
-                    run.step_results = RESULTS.list(db, key)?;
+                    run.step_results = journal::results(db, key)?;
                 }
                 Ok(run)
             };
