@@ -1,1 +1,122 @@
-//! Opens phones, stores and workflow files, and runs workflows and batches.
+//! Tapline's layers put together: phones and stores opened by name, workflow files loaded with
+//! their skills and recordings, and runs and batches on them. The command line, the MCP server and
+//! the fleet worker are thin shells around a [`Host`].
+//!
+//! ```
+//! use tapline_host::model::{RunStatus, Variables};
+//! use tapline_host::runner::Start;
+//! use tapline_host::{Host, Options};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("settings.json");
+//! std::fs::write(
+//!     &file,
+//!     r#"{ "version": 1, "id": "settings", "title": "Open Settings",
+//!          "steps": [{ "id": "open", "tool": "tap", "args": { "text": "Settings" } }] }"#,
+//! )?;
+//!
+//! let mut options = Options::default();
+//! options.config.store_path = folder.path().join("runs.sqlite3");
+//! let host = Host::new(options);
+//!
+//! let plan = host.load(&file)?.into_plan()?;
+//! let phone = host.phone(Some("sim")).await?;
+//! let run = host.start(plan, phone.as_ref(), Start::with(Variables::new())).await?;
+//! assert_eq!(run.status, RunStatus::Completed);
+//! # Ok(())
+//! # }
+//! ```
+
+mod adhoc;
+mod error;
+mod files;
+mod history;
+mod load;
+mod options;
+mod parameters;
+mod phones;
+mod planner;
+mod recordings;
+mod runs;
+mod screen;
+mod skills;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+pub use adhoc::{call_plan, goal_plan};
+pub use error::{ErrorKind, HostError};
+pub use files::{read_file, write_file, write_new_file};
+pub use load::{Loaded, load_policy};
+pub use options::{Model, ModelChoice, Options};
+pub use parameters::{missing_secrets, parameters, secret_variable};
+pub use phones::install_driver;
+pub use screen::{ListedElement, Listing};
+use tapline_store::SqliteStore;
+pub use {
+    tapline_android_adb as adb, tapline_device as device, tapline_model as model,
+    tapline_policy as policy, tapline_report as report, tapline_runner as runner,
+    tapline_schema as schema, tapline_store as store,
+};
+
+/// One store, and the options under which runs are started and resumed in it. Clones share the store.
+#[derive(Clone)]
+pub struct Host {
+    options: Options,
+    store: Arc<OnceLock<Arc<SqliteStore>>>,
+}
+
+impl Host {
+    /// A host that has opened nothing yet.
+    pub fn new(options: Options) -> Self {
+        Self { options, store: Arc::default() }
+    }
+
+    /// Its options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// A host with other options, such as a stop signal of its own.
+    #[must_use]
+    pub fn with(&self, edit: impl FnOnce(&mut Options)) -> Self {
+        let mut host = self.clone();
+        edit(&mut host.options);
+        if host.store_path() != self.store_path() {
+            host.store = Arc::default();
+        }
+        host
+    }
+
+    /// Its store, which is created if it does not exist.
+    pub fn store(&self) -> Result<Arc<SqliteStore>, HostError> {
+        match self.store.get() {
+            Some(store) => Ok(store.clone()),
+            None => Ok(self.keep(SqliteStore::open(self.store_path())?)),
+        }
+    }
+
+    /// Its store, if that exists. Looking at runs creates nothing.
+    pub fn existing_store(&self) -> Result<Option<Arc<SqliteStore>>, HostError> {
+        match self.store.get() {
+            Some(store) => Ok(Some(store.clone())),
+            None => {
+                Ok(SqliteStore::open_existing(self.store_path())?.map(|store| self.keep(store)))
+            }
+        }
+    }
+
+    fn keep(&self, store: SqliteStore) -> Arc<SqliteStore> {
+        self.store.get_or_init(|| Arc::new(store)).clone()
+    }
+
+    fn store_path(&self) -> &Path {
+        &self.options.config.store_path
+    }
+
+    fn remark(&self, remark: &str) {
+        self.options.remarks.iter().for_each(|tell| tell(remark));
+    }
+}

@@ -12,6 +12,8 @@ mod check;
 mod json_schema;
 mod tools;
 
+use std::fmt;
+
 use serde::Serialize;
 use tapline_device::Selector;
 
@@ -40,6 +42,16 @@ pub enum Risk {
     Medium,
     /// It does what a finger could not.
     High,
+}
+
+impl fmt::Display for Risk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        })
+    }
 }
 
 /// One tool.
@@ -102,6 +114,24 @@ pub enum ArgKind {
         /// The least and greatest that are used; a valid value outside is clamped.
         used: (i64, i64),
     },
+}
+
+impl fmt::Display for ArgKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text => f.write_str("text"),
+            Self::DottedName => f.write_str("dotted name"),
+            Self::Regex => f.write_str("regular expression"),
+            Self::Key => f.write_str("key"),
+            Self::Boolean => f.write_str("true, false"),
+            Self::Choice(words) => f.write_str(&words.join(", ")),
+            Self::Integer { used: (least, greatest), .. } if *greatest >= i32::MAX.into() => {
+                write!(f, "{least} or more")
+            }
+            Self::Integer { valid, used } if valid == used => write!(f, "{} to {}", used.0, used.1),
+            Self::Integer { used, .. } => write!(f, "clamped to {} to {}", used.0, used.1),
+        }
+    }
 }
 
 /// A group of arguments that together are a [`Selector`].

@@ -48,4 +48,4 @@ mod search;
 mod store;
 
 pub use search::{FindError, RunFilter};
-pub use store::SqliteStore;
+pub use store::{SqliteStore, user_folder};

@@ -14,6 +14,7 @@ pub struct RunFilter {
     limit: Option<usize>,
     unfinished: bool,
     device: Option<String>,
+    id: Option<String>,
     with_results: bool,
 }
 
@@ -36,6 +37,12 @@ impl RunFilter {
         Self { device: Some(device.into()), ..self }
     }
 
+    /// Only the one with this id, whatever else is asked.
+    #[must_use]
+    pub fn id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
     /// Reads each run's `step_results` too, which are otherwise left empty.
     #[must_use]
     pub fn with_results(self) -> Self {
@@ -45,6 +52,7 @@ impl RunFilter {
     fn keys(&self, db: &Connection) -> Result<Vec<i64>, Fault> {
         // Each clause walks one index in order, so the cost does not grow with the store.
         let clause = match (self.unfinished, &self.device) {
+            _ if self.id.is_some() => "id = ?1",
             (true, _) => "ended_at IS NULL AND (?1 IS NULL OR device = ?1)",
             (false, Some(_)) => "device = ?1",
             (false, None) => "?1 IS NULL",
@@ -53,7 +61,7 @@ impl RunFilter {
         db.prepare_cached(&format!(
             "SELECT key FROM workflow_runs WHERE {clause} ORDER BY created_at DESC, key DESC LIMIT ?2"
         ))?
-        .query_and_then((&self.device, limit), |row| Ok(row.get(0)?))?
+        .query_and_then((self.id.as_ref().or(self.device.as_ref()), limit), |row| Ok(row.get(0)?))?
         .collect()
     }
 }

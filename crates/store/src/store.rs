@@ -23,6 +23,12 @@ pub struct SqliteStore {
     pub(crate) home: Option<PathBuf>,
 }
 
+/// Where Tapline keeps what all of a user's stores share: `$TAPLINE_HOME`, else `~/.tapline`.
+pub fn user_folder() -> Option<PathBuf> {
+    let chosen = env::var_os("TAPLINE_HOME").filter(|home| !home.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".tapline")))
+}
+
 impl SqliteStore {
     /// Opens the store at `path`, making it and its folder if need be. A file that is no store,
     /// or a newer release's, is refused and left as it is.
@@ -38,9 +44,7 @@ impl SqliteStore {
     }
 
     fn on(database: Database) -> Self {
-        let chosen = env::var_os("TAPLINE_HOME").filter(|home| !home.is_empty());
-        let home = chosen.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".tapline")));
-        Self { database: Arc::new(database), home }
+        Self { database: Arc::new(database), home: user_folder() }
     }
 
     /// Keeps the locks of real phones under `home`, in place of `$TAPLINE_HOME` or `~/.tapline`.

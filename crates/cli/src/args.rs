@@ -1,0 +1,92 @@
+//! The commands and their arguments.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::{convert, decide, files, history, phones, run};
+
+/// Runs JSON workflows on Android phones, and resumes them without repeating an action.
+#[derive(Parser)]
+#[command(name = "tapline", version, after_help = EXIT_CODES)]
+pub(crate) struct Cli {
+    #[command(flatten)]
+    pub(crate) global: Global,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0    completed
+  1    failed or cancelled
+  2    bad usage or file
+  3    waiting for a person
+  4    phone or store unavailable, or held by another process
+  130  interrupted";
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Global {
+    /// The database of runs [default: workflows/workflows.sqlite3]
+    #[arg(long, global = true, env = "TAPLINE_STORE", value_name = "PATH")]
+    pub(crate) store: Option<PathBuf>,
+    /// Print one JSON document on stdout
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write a first workflow, and say how to run it
+    Init(files::Init),
+    /// Check workflow files, with the skills and recordings that they use
+    Validate(files::Validate),
+    /// Run a workflow
+    Run(run::RunFile),
+    /// Go on with an unfinished run
+    Resume(run::ResumeRun),
+    /// Start a new run that takes over from a failed one
+    Retry(run::Retry),
+    /// Let a waiting run make its call
+    Approve(decide::Decide),
+    /// Refuse a waiting run's call
+    Deny(decide::Decide),
+    /// Answer a waiting run's question
+    Answer(decide::Answer),
+    /// Say whether an action that is in doubt happened
+    Resolve(decide::Resolve),
+    /// End a run, live or not
+    Cancel(decide::Decide),
+    /// List runs, newest first
+    Runs(history::Runs),
+    /// Show a run step by step
+    Show(history::Show),
+    /// Write an HTML or JUnit report
+    Report(history::Report),
+    /// Remove old runs that have ended
+    Prune(history::Prune),
+    /// List the phones that adb knows
+    Devices,
+    /// Check adb, the phones and the driver
+    Doctor(phones::Doctor),
+    /// List what is on the screen, with a selector for each element
+    Screen(phones::Screen),
+    /// Call one tool
+    Call(run::Call),
+    /// List the tools, or show one's arguments
+    Tools(files::Tools),
+    /// Have a model reach a goal
+    Do(run::DoGoal),
+    /// Print a workflow that repeats what a run did
+    Export(convert::Export),
+    /// Print the workflow for a TouchPilot trace
+    Convert(convert::Convert),
+    /// Print the JSON Schema of workflow files, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions(files::Completions),
+    /// Manage the fast u2 driver
+    #[command(subcommand)]
+    Driver(phones::DriverCommand),
+}

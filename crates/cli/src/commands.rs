@@ -1,0 +1,87 @@
+//! What each command does.
+
+mod attend;
+pub(crate) mod convert;
+pub(crate) mod decide;
+pub(crate) mod files;
+pub(crate) mod history;
+pub(crate) mod phones;
+pub(crate) mod run;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tapline_host::{Host, Options};
+
+use crate::args::{Command, Global};
+use crate::exit::Exit;
+use crate::output::{BOLD, inline, shell_word, styled, tell};
+
+/// What every command is given.
+pub(crate) struct Context {
+    pub(crate) json: bool,
+    store: Option<PathBuf>,
+}
+
+impl Context {
+    pub(crate) fn new(Global { store, json }: Global) -> Self {
+        Self { json, store }
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        if let Some(store) = &self.store {
+            options.config.store_path.clone_from(store);
+        }
+        options.remarks = Some(Arc::new(|remark| {
+            tell(format_args!("{} {}", styled(BOLD, "note:"), inline(remark)))
+        }));
+        options
+    }
+
+    pub(crate) fn host(&self) -> Host {
+        Host::new(self.options())
+    }
+
+    /// The command line that applies `verb` to a run in this store.
+    pub(crate) fn command(&self, verb: &str, run_id: &str) -> String {
+        let store = self
+            .store
+            .as_ref()
+            .map(|store| format!(" --store {}", shell_word(&store.to_string_lossy())));
+        format!("tapline {verb} {}{}", shell_word(run_id), store.unwrap_or_default())
+    }
+}
+
+pub(crate) async fn dispatch(command: Command, context: &Context) -> Result<Exit> {
+    use tapline_host::model::Decision::{Approve, Deny};
+
+    match command {
+        Command::Init(init) => init.execute(context),
+        Command::Validate(validate) => validate.execute(context),
+        Command::Run(run) => run.execute(context).await,
+        Command::Resume(resume) => resume.execute(context).await,
+        Command::Retry(retry) => retry.execute(context).await,
+        Command::Approve(decide) => decide.record(Approve, context).await,
+        Command::Deny(decide) => decide.record(Deny, context).await,
+        Command::Answer(answer) => answer.execute(context).await,
+        Command::Resolve(resolve) => resolve.execute(context).await,
+        Command::Cancel(decide) => decide.cancel(context).await,
+        Command::Runs(runs) => runs.execute(context),
+        Command::Show(show) => show.execute(context).await,
+        Command::Report(report) => report.execute(context).await,
+        Command::Prune(prune) => prune.execute(context),
+        Command::Devices => phones::devices(context).await,
+        Command::Doctor(doctor) => doctor.execute(context).await,
+        Command::Screen(screen) => screen.execute(context).await,
+        Command::Call(call) => call.execute(context).await,
+        Command::Tools(tools) => tools.execute(context),
+        Command::Do(goal) => goal.execute(context).await,
+        Command::Export(export) => export.execute(context).await,
+        Command::Convert(convert) => convert.execute(),
+        Command::Schema => files::schema(),
+        Command::Completions(completions) => completions.execute(),
+        Command::Driver(driver) => driver.execute(context),
+    }
+}

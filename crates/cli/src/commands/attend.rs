@@ -1,0 +1,242 @@
+//! Staying with a run: showing its progress, putting its questions to the person at the terminal,
+//! and saying how it ended and what to do next.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tapline_host::model::{Decision, Definition, Run, StoreError, Variables, WaitReason, Waiting};
+use tapline_host::runner::{Resume, RunError};
+use tapline_host::{Host, HostError, missing_secrets, parameters, report, write_file};
+
+use super::Context;
+use crate::exit::{Exit, tell_error};
+use crate::options::PersonFlags;
+use crate::output::{inline, print, print_json, tell};
+use crate::progress::Progress;
+use crate::{person, summary};
+
+pub(crate) struct Attendant<'a> {
+    context: &'a Context,
+    pub(crate) host: Host,
+    progress: Arc<Progress>,
+    given: Vec<(String, String)>,
+    /// The parameters and secrets so far, since each resume needs the secrets again.
+    pub(crate) variables: Variables,
+    junit: Option<PathBuf>,
+}
+
+/// A run as this process leaves it.
+pub(crate) struct Ending {
+    pub(crate) run: Run,
+    error: Option<HostError>,
+}
+
+impl<'a> Attendant<'a> {
+    pub(crate) fn new(context: &'a Context, flags: &PersonFlags) -> Result<Self> {
+        let mut options = context.options();
+        flags.apply(&mut options)?;
+        let progress = Arc::new(Progress::default());
+        let listener = progress.clone();
+        options.listener = Some(Arc::new(move |notice| listener.show(notice)));
+        person::stop_on_signals(options.stop.clone())?;
+        let (host, given) = (Host::new(options), flags.parameters.pairs()?);
+        Ok(Self {
+            context,
+            host,
+            progress,
+            given,
+            variables: Variables::new(),
+            junit: flags.junit.clone(),
+        })
+    }
+
+    pub(crate) fn given_names(&self) -> Vec<String> {
+        self.given.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Takes the values from the flags and the environment.
+    pub(crate) fn take_parameters(&mut self, workflow: &Definition) -> Result<()> {
+        self.variables.extend(parameters(workflow, self.given.clone())?);
+        Ok(())
+    }
+
+    /// Takes the values that a new run needs, prompting for secrets.
+    pub(crate) async fn gather(&mut self, workflow: &Definition) -> Result<()> {
+        self.take_parameters(workflow)?;
+        self.prompt_for(&missing_secrets(workflow, &self.variables)).await;
+        Ok(())
+    }
+
+    /// Tells whether all of `secrets` were given.
+    async fn prompt_for(&mut self, secrets: &[String]) -> bool {
+        for name in secrets {
+            let Some(value) = person::ask_secret(name, &self.host.options().stop).await else {
+                return false;
+            };
+            self.variables.insert(name.clone(), value.into());
+        }
+        true
+    }
+
+    /// Makes an attempt, and another if it only lacked secrets that the person then gives.
+    pub(crate) async fn with_secrets(
+        &mut self,
+        attempt: impl AsyncFn(&Host, Variables) -> Result<Run, HostError>,
+    ) -> Result<Run, HostError> {
+        match attempt(&self.host, self.variables.clone()).await {
+            Err(HostError::Run(RunError::MissingSecrets(names)))
+                if self.prompt_for(&names).await =>
+            {
+                attempt(&self.host, self.variables.clone()).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub(crate) async fn resume(&mut self, run_id: &str, anyway: bool) -> Result<Run, HostError> {
+        self.with_secrets(async |host, secrets| {
+            host.resume(run_id, Resume::with(secrets).anyway(anyway)).await
+        })
+        .await
+    }
+
+    /// Goes on for as long as the person answers. An error with no run to show is passed up.
+    pub(crate) async fn attend(
+        &mut self,
+        mut outcome: Result<Run, HostError>,
+        known_id: Option<&str>,
+    ) -> Result<Ending> {
+        loop {
+            self.progress.clear();
+            let run = match outcome {
+                Ok(run) => run,
+                Err(error) => return self.cut_short(error, known_id).await,
+            };
+            let Some(waiting) = &run.waiting else { return Ok(Ending { run, error: None }) };
+            tell(summary::question(waiting));
+            if !self.put(&run.id, waiting).await? {
+                let is_stopped = self.host.options().stop.is_raised();
+                return Ok(Ending { run, error: is_stopped.then_some(HostError::Stopped) });
+            }
+            outcome = self.resume(&run.id, false).await;
+        }
+    }
+
+    async fn cut_short(&self, error: HostError, known_id: Option<&str>) -> Result<Ending> {
+        let run_id = self.progress.run_id().or(known_id.map(str::to_owned));
+        let Some(run_id) = run_id.filter(|_| Exit::of_error(&error) != Exit::Usage) else {
+            return Err(error.into());
+        };
+        match self.host.run(&run_id).await {
+            Ok(run) => Ok(Ending { run, error: Some(error) }),
+            Err(_) => Err(error.into()),
+        }
+    }
+
+    /// Puts a question to the person, and tells whether they answered. Enter alone leaves it open.
+    async fn put(&mut self, run_id: &str, waiting: &Waiting) -> Result<bool> {
+        let stop = self.host.options().stop.clone();
+        if let Some(name) = &waiting.secret {
+            let answer = person::ask_secret(&inline(&waiting.message), &stop).await;
+            return Ok(answer
+                .map(|answer| self.variables.insert(name.clone(), answer.into()))
+                .is_some());
+        }
+        let (prompt, choices) = match waiting.reason {
+            WaitReason::Approval => (
+                "Approve? [y]es, [n]o, or Enter for later:",
+                Some([Decision::Approve, Decision::Deny]),
+            ),
+            WaitReason::Input => ("Answer, or Enter for later:", None),
+            _ => (
+                "Did it happen? [y]es, [n]o, or Enter for later:",
+                Some([Decision::Done, Decision::NotDone]),
+            ),
+        };
+        let decision = loop {
+            let Some(line) =
+                person::ask(prompt, &stop).await.filter(|line| !line.trim().is_empty())
+            else {
+                return Ok(false);
+            };
+            match (&choices, line.trim().to_lowercase().as_str()) {
+                (None, _) => break Decision::Answer(line),
+                (Some([yes, _]), "y" | "yes") => break yes.clone(),
+                (Some([_, no]), "n" | "no") => break no.clone(),
+                _ => {}
+            }
+        };
+        let decided = self.host.decide(run_id, decision, &person::name()).await;
+        Ok(decided.inspect_err(tell_error).is_ok())
+    }
+
+    /// Prints the run, as `in_words` or as JSON, and last the command that takes it further.
+    pub(crate) async fn conclude(&self, ending: &Ending, in_words: &str) -> Result<Exit> {
+        let Ending { run, error } = ending;
+        if let Some(path) = &self.junit {
+            let written = async {
+                write_file(path, report::junit([self.host.record(&run.id).await?])?.as_bytes())
+            };
+            let _ = written.await.inspect_err(tell_error);
+        }
+        if self.context.json {
+            print_json(run)?;
+        } else if !in_words.is_empty() {
+            print(in_words)?;
+        }
+        error.iter().for_each(tell_error);
+        let needs_anyway = matches!(
+            error,
+            Some(HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. })))
+        );
+        if let Some(next) = next_move(self.context, run) {
+            tell(format_args!("{next}{}", if needs_anyway { " --anyway" } else { "" }));
+        }
+        Ok(error.as_ref().map_or_else(|| Exit::of_run(run), Exit::of_error))
+    }
+
+    /// Attends a workflow's run to its end, and prints it with what its steps saved.
+    pub(crate) async fn see_through(
+        &mut self,
+        workflow: &Definition,
+        outcome: Result<Run, HostError>,
+        known_id: Option<&str>,
+    ) -> Result<Exit> {
+        let ending = self.attend(outcome, known_id).await?;
+        self.conclude(
+            &ending,
+            &summary::outcome(&ending.run, |name| workflow.parameter(name).is_none()),
+        )
+        .await
+    }
+}
+
+/// The lines that say how to go on with an unfinished run. The last one is the command.
+pub(crate) fn next_move(context: &Context, run: &Run) -> Option<String> {
+    if run.status.has_ended() {
+        return None;
+    }
+    let command = |verb| context.command(verb, &run.id);
+    let resume = command("resume");
+    Some(match run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) {
+        None => format!("to go on: {resume}"),
+        Some(Waiting { secret: Some(name), .. }) => format!("to go on: {resume} -p {name}=VALUE"),
+        Some(Waiting { reason: WaitReason::Input, .. }) => {
+            format!("to go on: {} VALUE && {resume}", command("answer"))
+        }
+        Some(Waiting { reason: WaitReason::Approval, .. }) => {
+            format!(
+                "to refuse: {} && {resume}\nto go on: {} && {resume}",
+                command("deny"),
+                command("approve")
+            )
+        }
+        Some(_) => {
+            let resolve = command("resolve");
+            format!(
+                "if it did not happen: {resolve} --not-done && {resume}\nif it happened: {resolve} --done && {resume}"
+            )
+        }
+    })
+}

@@ -1,0 +1,202 @@
+//! Help with writing workflows: `init`, `validate`, `tools`, `schema` and `completions`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+use serde_json::{Value, json};
+use tapline_host::device::{Selector, text};
+use tapline_host::model::catalog::{self, ToolSpec};
+use tapline_host::{Host, schema as file_format, write_file, write_new_file};
+
+use super::Context;
+use crate::args::Cli;
+use crate::exit::{Exit, tell_error};
+use crate::output::{
+    BAD, BOLD, GOOD, count, print, print_json, print_verbatim, shell_word, styled, table, tell,
+};
+
+const STARTER: &str = include_str!("../../starter/hello.json");
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// The folder to write it in
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+impl Init {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let within = |name| self.folder.strip_prefix(".").unwrap_or(&self.folder).join(name);
+        let (workflow, schema) = (within("hello.json"), within("tapline.schema.json"));
+        if workflow.exists() {
+            bail!("{} exists, and is never overwritten", workflow.display());
+        }
+        write_new_file(&workflow, STARTER.as_bytes())?;
+        write_file(&schema, format!("{:#}\n", file_format::json_schema()).as_bytes())?;
+        let command = format!("tapline run {} -d sim", shell_word(&workflow.to_string_lossy()));
+        if context.json {
+            print_json(&json!({ "workflow": workflow, "schema": schema, "command": command }))?;
+        } else {
+            let files =
+                format!("wrote {}, and {} for your editor", workflow.display(), schema.display());
+            print(format_args!("{files}\nrun it on the simulated phone:\n  {command}"))?;
+        }
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Validate {
+    /// The workflows
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Also refuse whatever TouchPilot lacks
+    #[arg(long)]
+    portable: bool,
+    /// Where skills are [default: skills/ beside each workflow]
+    #[arg(long, value_name = "DIR")]
+    skills: Option<PathBuf>,
+}
+
+impl Validate {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let host = context.host().with(|options| options.skills.clone_from(&self.skills));
+        let verdicts = self
+            .files
+            .iter()
+            .map(|file| self.check(&host, file, context))
+            .collect::<Result<Vec<_>>>()?;
+        if context.json {
+            print_json(&verdicts)?;
+        }
+        Ok(if verdicts.iter().all(|verdict| verdict["valid"] == true) {
+            Exit::Completed
+        } else {
+            Exit::Usage
+        })
+    }
+
+    fn check(&self, host: &Host, file: &Path, context: &Context) -> Result<Value> {
+        let name = file.display().to_string();
+        let mut loaded = match host.load(file) {
+            Ok(loaded) => loaded,
+            Err(error) => {
+                tell_error(&error);
+                let diagnostic =
+                    json!({ "file": name, "severity": "error", "message": error.to_string() });
+                return Ok(json!({ "file": name, "valid": false, "diagnostics": [diagnostic] }));
+            }
+        };
+        if self.portable {
+            loaded.check_portable();
+        }
+        let errors = loaded.diagnostics().filter(|(_, found)| found.is_error()).count();
+        let warnings = loaded.diagnostics().count() - errors;
+        let mut diagnostics = Vec::new();
+        if context.json {
+            for (file, found) in loaded.diagnostics() {
+                let mut diagnostic = serde_json::to_value(found)?;
+                diagnostic["file"] = file.into();
+                diagnostics.push(diagnostic);
+            }
+        } else {
+            if errors + warnings > 0 {
+                tell(loaded.render(true));
+            }
+            let verdict = if errors == 0 {
+                styled(GOOD, "valid")
+            } else {
+                styled(BAD, count(errors, "error"))
+            };
+            let also = if warnings == 0 {
+                String::new()
+            } else {
+                format!(", {}", count(warnings, "warning"))
+            };
+            print(format_args!("{name}: {verdict}{also}"))?;
+        }
+        Ok(json!({ "file": name, "valid": errors == 0, "diagnostics": diagnostics }))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Tools {
+    /// The tool whose arguments to show
+    tool: Option<String>,
+}
+
+impl Tools {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let Some(name) = self.tool else {
+            let rows = catalog::tools()
+                .iter()
+                .map(|tool| [tool.name.to_owned(), tool.risk.to_string(), tool.summary.to_owned()]);
+            if context.json {
+                print_json(&catalog::tools().iter().map(as_json).collect::<Vec<_>>())?;
+            } else {
+                print(table(["TOOL", "RISK", "DOES"], rows))?;
+            }
+            return Ok(Exit::Completed);
+        };
+        let tool = catalog::find(&name).ok_or_else(|| {
+            let meant = text::did_you_mean(&name, catalog::tools().iter().map(|tool| tool.name));
+            anyhow!(
+                "there is no tool `{name}`{}",
+                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+            )
+        })?;
+        if context.json { print_json(&as_json(tool)) } else { print(in_words(tool)) }?;
+        Ok(Exit::Completed)
+    }
+}
+
+fn as_json(tool: &ToolSpec) -> Value {
+    json!({
+        "name": tool.name,
+        "summary": tool.summary,
+        "risk": tool.risk,
+        "portable": tool.portable,
+        "arguments": tool.arguments_schema(),
+    })
+}
+
+fn in_words(tool: &ToolSpec) -> String {
+    let mut parts =
+        vec![format!("{} ({} risk): {}", styled(BOLD, tool.name), tool.risk, tool.summary)];
+    if !tool.args.is_empty() {
+        let rows = tool.args.iter().map(|arg| {
+            let default = if arg.required { "required" } else { arg.default.unwrap_or_default() };
+            [arg.name.to_owned(), arg.kind.to_string(), default.to_owned(), arg.summary.to_owned()]
+        });
+        parts.push(table(["ARGUMENT", "VALUE", "DEFAULT", "MEANS"], rows));
+    }
+    for selector in tool.selectors {
+        let rows = Selector::KEYS.map(|key| {
+            [format!("{}{key}", selector.prefix), catalog::selector_key_summary(key).to_owned()]
+        });
+        parts.push(table(["SELECTOR", selector.summary], rows));
+    }
+    parts.join("\n\n")
+}
+
+pub(crate) fn schema() -> Result<Exit> {
+    print_json(&file_format::json_schema())?;
+    Ok(Exit::Completed)
+}
+
+#[derive(Args)]
+pub(crate) struct Completions {
+    /// The shell
+    shell: Shell,
+}
+
+impl Completions {
+    pub(crate) fn execute(self) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "tapline", &mut script);
+        print_verbatim(&String::from_utf8_lossy(&script))?;
+        Ok(Exit::Completed)
+    }
+}

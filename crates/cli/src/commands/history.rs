@@ -1,0 +1,170 @@
+//! The commands that read and trim the store: `runs`, `show`, `report` and `prune`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use clap::Args;
+use jiff::{Span, ZonedDateTime};
+use serde_json::json;
+use tapline_host::store::RunFilter;
+use tapline_host::{HostError, report, write_file};
+
+use super::Context;
+use super::attend::next_move;
+use crate::exit::Exit;
+use crate::output::{DIM, count, inline, print, print_json, styled, table, tell};
+use crate::summary;
+
+#[derive(Args)]
+pub(crate) struct Runs {
+    /// Only the newest so many
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Only those that have not ended
+    #[arg(long)]
+    unfinished: bool,
+}
+
+impl Runs {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let mut filter = self.limit.into_iter().fold(RunFilter::default(), RunFilter::limit);
+        if self.unfinished {
+            filter = filter.unfinished();
+        }
+        if context.json {
+            print_json(&context.host().runs(&filter.with_results())?)?;
+            return Ok(Exit::Completed);
+        }
+        let runs = context.host().runs(&filter)?;
+        if runs.is_empty() {
+            tell("there are no runs");
+            return Ok(Exit::Completed);
+        }
+        let rows = runs.into_iter().map(|run| {
+            let (status, started) = (summary::status(&run), summary::local_time(run.created_at));
+            [
+                run.id,
+                started,
+                status,
+                run.definition_id,
+                run.device,
+                run.current_step_id.unwrap_or_default(),
+            ]
+        });
+        print(table(["RUN", "STARTED", "STATUS", "WORKFLOW", "PHONE", "STEP"], rows))?;
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Show {
+    /// The run, or the start of its id
+    run: String,
+}
+
+impl Show {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let host = context.host();
+        let run = host.run(&host.find_run(&self.run)?).await?;
+        if context.json {
+            print_json(&run)?;
+            return Ok(Exit::Completed);
+        }
+        let retried = run.retry_of.as_ref().map(|id| format!(", as a retry of run {id}"));
+        let began = format!(
+            "began {} on {}{}",
+            summary::local_time(run.created_at),
+            run.device,
+            retried.unwrap_or_default()
+        );
+        let mut lines = vec![styled(DIM, inline(&began))];
+        lines.extend(summary::story(&run));
+        lines.push(summary::outcome(&run, |_| true));
+        lines.extend(run.waiting.as_ref().map(summary::question));
+        lines.extend(next_move(context, &run).filter(|_| run.interrupted || run.waiting.is_some()));
+        print(lines.join("\n"))?;
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Report {
+    /// The runs, or the starts of their ids
+    #[arg(value_name = "RUN", required_unless_present = "last")]
+    runs: Vec<String>,
+    /// Report on the newest so many runs instead
+    #[arg(long, value_name = "N", conflicts_with = "runs")]
+    last: Option<usize>,
+    /// Write one self-contained page [default, unless --junit is given: report.html]
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write JUnit XML, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Report {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let host = context.host();
+        let ids: Vec<_> = match self.last {
+            Some(last) => host
+                .runs(&RunFilter::default().limit(last))?
+                .into_iter()
+                .rev()
+                .map(|run| run.id)
+                .collect(),
+            None => {
+                self.runs.iter().map(|prefix| host.find_run(prefix)).collect::<Result<_, _>>()?
+            }
+        };
+        let mut records = Vec::new();
+        for id in &ids {
+            records.push(host.record(id).await?);
+        }
+        let html = self.html.or_else(|| self.junit.is_none().then(|| "report.html".into()));
+        if let Some(path) = &html {
+            write_file(path, report::html(&records)?.as_bytes())?;
+        }
+        if let Some(path) = &self.junit {
+            write_file(path, report::junit(&records)?.as_bytes())?;
+        }
+        if context.json {
+            print_json(&json!({ "runs": ids, "html": html, "junit": self.junit }))?;
+        } else {
+            html.iter().chain(&self.junit).try_for_each(|path| print(path.display()))?;
+        }
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Prune {
+    /// How long ago a run must have ended, such as `30d`, `12h` or `0s`
+    #[arg(long, value_name = "AGE", default_value = "30d", value_parser = age)]
+    older_than: Span,
+}
+
+/// A bare number is days.
+fn age(text: &str) -> Result<Span, String> {
+    let span = text.parse::<Span>().or_else(|error| format!("{text}d").parse().map_err(|_| error));
+    span.ok()
+        .filter(|span| !span.is_negative())
+        .ok_or_else(|| "expected an age such as 30d, 12h or 0s".to_owned())
+}
+
+impl Prune {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let before = ZonedDateTime::now()
+            .checked_sub(self.older_than)
+            .context("--older-than is too long ago")?
+            .timestamp();
+        let store = context.host().existing_store()?;
+        let removed = store.map_or(Ok(0), |store| store.prune(before)).map_err(HostError::from)?;
+        if context.json {
+            print_json(&json!({ "removed": removed }))
+        } else {
+            print(format_args!("removed {}", count(removed, "run")))
+        }?;
+        Ok(Exit::Completed)
+    }
+}

@@ -1,0 +1,229 @@
+//! The commands that drive a phone: `run`, `resume`, `retry`, `call` and `do`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use serde_json::Value;
+use tapline_host::model::{ExpectedState, Plan, Run, RunStatus, Step, StepKind, ToolCall};
+use tapline_host::runner::{RetryFrom, Start};
+use tapline_host::schema::{self, ConvertOptions};
+use tapline_host::store::RunFilter;
+use tapline_host::{Host, HostError, call_plan, goal_plan, write_new_file};
+
+use super::Context;
+use super::attend::Attendant;
+use crate::exit::Exit;
+use crate::options::{DeviceFlag, PersonFlags, pairs};
+use crate::output::{multiline, tell};
+use crate::summary;
+
+/// Loads a workflow file, showing its warnings.
+pub(crate) fn load(host: &Host, file: &Path) -> Result<Plan> {
+    let loaded = host.load(file)?;
+    if !loaded.has_errors() && loaded.diagnostics().next().is_some() {
+        tell(loaded.render(true));
+    }
+    Ok(loaded.into_plan()?)
+}
+
+/// Everything is checked before the phone is even sought.
+async fn start(
+    attendant: &mut Attendant<'_>,
+    plan: &Plan,
+    device: &DeviceFlag,
+) -> Result<Result<Run, HostError>> {
+    attendant.gather(&plan.workflow).await?;
+    let Attendant { host, variables, .. } = attendant;
+    host.check(plan, variables)?;
+    let phone = host.phone(device.device.as_deref()).await?;
+    Ok(host.start(plan.clone(), phone.as_ref(), Start::with(variables.clone())).await)
+}
+
+#[derive(Args)]
+pub(crate) struct RunFile {
+    /// The workflow
+    file: PathBuf,
+    #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl RunFile {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let plan = load(&attendant.host, &self.file)?;
+        let outcome = start(&mut attendant, &plan, &self.device).await?;
+        attendant.see_through(&plan.workflow, outcome, None).await
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ResumeRun {
+    /// The run, or the start of its id [default: the latest unfinished run]
+    run: Option<String>,
+    /// Go on even though another run has used the phone since
+    #[arg(long)]
+    anyway: bool,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl ResumeRun {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let host = &attendant.host;
+        let run_id =
+            match (&self.run, host.runs(&RunFilter::default().unfinished().limit(1))?.pop()) {
+                (Some(prefix), _) => host.find_run(prefix)?,
+                (None, Some(latest)) => latest.id,
+                (None, None) => bail!(
+                    "there is no unfinished run in {}",
+                    host.options().config.store_path.display()
+                ),
+            };
+        let (run, plan) = host.run_in_brief(&run_id).await?;
+        attendant.take_parameters(&plan.workflow)?;
+        let secrets = plan.workflow.secret_names();
+        let is_changed =
+            |name: &&String| run.variables.get(*name) != attendant.variables.get(*name);
+        if let Some(name) = attendant
+            .variables
+            .keys()
+            .filter(|name| !secrets.contains(name.as_str()))
+            .find(is_changed)
+        {
+            bail!("`{name}` cannot change while a run is under way; only secrets are given again");
+        }
+        let outcome = attendant.resume(&run_id, self.anyway).await;
+        attendant.see_through(&plan.workflow, outcome, Some(&run_id)).await
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Retry {
+    /// The failed or cancelled run, or the start of its id
+    run: String,
+    /// The step to start at [default: the one that failed]
+    #[arg(long, value_name = "STEP")]
+    from: Option<String>,
+    /// A corrected workflow to run instead
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// Send again an action that has already reached the phone
+    #[arg(long)]
+    redo: bool,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl Retry {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let run_id = attendant.host.find_run(&self.run)?;
+        let plan = match &self.file {
+            Some(file) => load(&attendant.host, file)?,
+            None => attendant.host.run_in_brief(&run_id).await?.1,
+        };
+        attendant.take_parameters(&plan.workflow)?;
+        let retry = async |host: &Host, variables| {
+            let from =
+                self.from.iter().fold(RetryFrom::with(variables).redo(self.redo), RetryFrom::step);
+            host.retry(&run_id, Some(plan.clone()), from).await
+        };
+        let outcome = attendant.with_secrets(retry).await;
+        attendant.see_through(&plan.workflow, outcome, None).await
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Call {
+    /// The tool; `tapline tools` lists them
+    tool: String,
+    /// Its arguments
+    #[arg(value_name = "NAME=VALUE")]
+    args: Vec<String>,
+    /// Take `{NAME}` in an argument for a secret
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
+    #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl Call {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let (plan, literals) =
+            call_plan(ToolCall::new(self.tool, pairs(&self.args, "argument")?), &self.secrets)?;
+        attendant.variables = literals;
+        let outcome = start(&mut attendant, &plan, &self.device).await?;
+        let ending = attendant.attend(outcome, None).await?;
+        let value = match ending.run.step_results.last().and_then(|result| result.value.as_ref()) {
+            Some(Value::String(text)) => multiline(text),
+            Some(other) => format!("{other:#}"),
+            None => String::new(),
+        };
+        attendant.conclude(&ending, &value).await
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct DoGoal {
+    /// What to achieve, in plain words; `{NAME}` is a parameter
+    goal: String,
+    /// Save what was done as a new workflow file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// A text that must be on the screen for the goal to count as reached
+    #[arg(long, value_name = "TEXT")]
+    expect: Vec<String>,
+    /// The most calls to spend [default: 25]
+    #[arg(long, value_name = "N")]
+    max_actions: Option<u32>,
+    /// A parameter that is secret. The model may type it by name, and never sees it
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
+    #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl DoGoal {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        if let Some(taken) = self.save.as_ref().filter(|path| path.exists()) {
+            bail!("{} exists, and is never overwritten", taken.display());
+        }
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut step = Step::goal("goal", self.goal);
+        step.expected_state =
+            (!self.expect.is_empty()).then(|| Box::new(ExpectedState::texts(self.expect)));
+        if let StepKind::Goal(goal) = &mut step.kind {
+            goal.max_actions = self.max_actions;
+        }
+        let plan = goal_plan(&attendant.host, step, &attendant.given_names(), &self.secrets)?;
+        let outcome = start(&mut attendant, &plan, &self.device).await?;
+        let ending = attendant.attend(outcome, None).await?;
+
+        let run = &ending.run;
+        match &self.save {
+            Some(path) if run.status == RunStatus::Completed => {
+                let workflow = attendant
+                    .host
+                    .export(std::slice::from_ref(&run.id), &ConvertOptions::default())
+                    .await?;
+                write_new_file(path, schema::write(&workflow).as_bytes())?;
+                tell(format_args!("saved {}", path.display()));
+            }
+            Some(_) if !run.status.has_ended() => tell(format_args!(
+                "to save it once it has completed: {}",
+                context.command("export", &run.id)
+            )),
+            _ => {}
+        }
+        attendant.conclude(&ending, &summary::outcome(run, |_| false)).await
+    }
+}

@@ -1,0 +1,103 @@
+//! Exit codes, and errors with their next move.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+use tapline_host::model::{Run, RunStatus, StoreError};
+use tapline_host::runner::RunError;
+use tapline_host::{ErrorKind, HostError, secret_variable};
+
+use crate::commands::Context;
+use crate::output::{BAD, BOLD, multiline, print_json, styled, tell};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exit {
+    Completed = 0,
+    Failed = 1,
+    Usage = 2,
+    Waiting = 3,
+    Unavailable = 4,
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+impl Exit {
+    pub(crate) fn of_run(run: &Run) -> Self {
+        match run.status {
+            RunStatus::Completed => Self::Completed,
+            RunStatus::Failed | RunStatus::Cancelled => Self::Failed,
+            RunStatus::Waiting => Self::Waiting,
+            RunStatus::Pending | RunStatus::Running => Self::Interrupted,
+        }
+    }
+
+    pub(crate) fn of_error(error: &HostError) -> Self {
+        match error.kind() {
+            ErrorKind::Usage => Self::Usage,
+            ErrorKind::Unavailable => Self::Unavailable,
+            ErrorKind::Stopped => Self::Interrupted,
+        }
+    }
+
+    /// Prints an error that left no run to show.
+    pub(crate) fn report(error: &anyhow::Error, context: &Context) -> Self {
+        let known = error.downcast_ref::<HostError>();
+        match known {
+            Some(known) => tell_error(known),
+            None => {
+                tell(format_args!("{} {}", styled(BAD, "error:"), multiline(&format!("{error:#}"))))
+            }
+        }
+        if context.json {
+            let _ = print_json(&json!({ "error": format!("{error:#}") }));
+        }
+        known.map_or(Self::Usage, Self::of_error)
+    }
+}
+
+pub(crate) fn tell_error(error: &HostError) {
+    match error {
+        HostError::Workflow(loaded) => tell(loaded.render(true)),
+        HostError::Malformed(file) => tell(file.render(true)),
+        _ => error
+            .to_string()
+            .lines()
+            .for_each(|line| tell(format_args!("{} {}", styled(BAD, "error:"), multiline(line)))),
+    }
+    if let Some(hint) = hint(error) {
+        tell(format_args!("{} {hint}", styled(BOLD, "help:")));
+    }
+}
+
+/// The flag that gets past an error. The library knows no flags.
+fn hint(error: &HostError) -> Option<String> {
+    let HostError::Run(error) = error else { return None };
+    Some(match error {
+        RunError::Invalid(invalid) if invalid.to_string().contains("needs a value") => {
+            "give it with -p NAME=VALUE".to_owned()
+        }
+        RunError::NoTaskRunner(_) => "name one with --model".to_owned(),
+        RunError::MissingSecrets(names) => {
+            let name = names.first()?;
+            format!(
+                "secrets are never stored; give -p {name}=VALUE, or set {}",
+                secret_variable(name)
+            )
+        }
+        RunError::WouldRepeat(_) => {
+            "skip it with --from STEP, or send it again with --redo".to_owned()
+        }
+        RunError::AlreadyRetried(id) => {
+            format!("see `tapline show {id}`; --redo retries this one all the same")
+        }
+        RunError::Store(StoreError::PhoneUsedSince { .. }) => {
+            "look at the phone, then resume with --anyway".to_owned()
+        }
+        _ => return None,
+    })
+}

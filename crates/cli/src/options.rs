@@ -1,0 +1,173 @@
+//! The flags that several commands share, and the host options that they make.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use tapline_host::adb::Driver;
+use tapline_host::runner::Screenshots;
+use tapline_host::{Model, ModelChoice, Options, load_policy};
+
+use crate::person;
+
+#[derive(Args)]
+pub(crate) struct DeviceFlag {
+    /// An adb serial, `sim`, `sim:NAME` or `recorded:DIR` [default: ANDROID_SERIAL, else the only phone]
+    #[arg(short, long)]
+    pub(crate) device: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct ParameterFlags {
+    /// A parameter's value. A secret may also come from TAPLINE_PARAM_<NAME>, or a prompt
+    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
+    params: Vec<String>,
+}
+
+impl ParameterFlags {
+    pub(crate) fn pairs(&self) -> Result<Vec<(String, String)>> {
+        pairs(&self.params, "-p")
+    }
+}
+
+/// Split here rather than by clap, which would echo a mistyped secret.
+pub(crate) fn pairs(words: &[String], what: &str) -> Result<Vec<(String, String)>> {
+    let pair = |(position, word): (usize, &String)| {
+        let (name, value) = word
+            .split_once('=')
+            .ok_or_else(|| anyhow!("{what} number {position} is not NAME=VALUE"))?;
+        Ok((name.to_owned(), value.to_owned()))
+    };
+    (1..).zip(words).map(pair).collect()
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Phone options")]
+pub(crate) struct DriverFlags {
+    /// How to read the screen; `u2` is fast and types any text [default: stock]
+    #[arg(long, value_parser = PossibleValuesParser::new(["stock", "u2"]).try_map(|name| name.parse::<Driver>()))]
+    driver: Option<Driver>,
+    /// How long a silent phone may take before it counts as lost [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    answer_seconds: Option<Duration>,
+}
+
+impl DriverFlags {
+    pub(crate) fn apply(&self, options: &mut Options) {
+        (options.driver, options.answer_timeout) = (self.driver, self.answer_seconds);
+    }
+}
+
+/// How runs are driven, whoever starts them.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Run options")]
+pub(crate) struct RunFlags {
+    /// `default`, `strict` or a policy file
+    #[arg(long, value_name = "NAME|FILE")]
+    policy: Option<PathBuf>,
+    /// Where skills are [default: skills/ beside the workflow]
+    #[arg(long, value_name = "DIR")]
+    skills: Option<PathBuf>,
+    /// How long to wait for a lost phone [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    reconnect_seconds: Option<Duration>,
+    /// Which steps keep a picture of the screen [default: failures]
+    #[arg(long, value_name = "WHICH")]
+    screenshots: Option<Which>,
+    #[command(flatten)]
+    driver: DriverFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Which {
+    None,
+    Failures,
+    All,
+}
+
+impl RunFlags {
+    pub(crate) fn apply(&self, options: &mut Options) -> Result<()> {
+        self.driver.apply(options);
+        if let Some(name) = &self.policy {
+            options.policy = load_policy(name)?;
+        }
+        options.skills.clone_from(&self.skills);
+        options.config.reconnect_timeout =
+            self.reconnect_seconds.unwrap_or(options.config.reconnect_timeout);
+        options.screenshots = self.screenshots.map(|which| match which {
+            Which::None => Screenshots::None,
+            Which::Failures => Screenshots::Failures,
+            Which::All => Screenshots::All,
+        });
+        options.model = self.model.choice();
+        Ok(())
+    }
+}
+
+/// What a person at the command line may say about a run.
+#[derive(Args, Default)]
+pub(crate) struct PersonFlags {
+    /// Approve whatever policy asks about. It never overrides a deny or a block
+    #[arg(short, long)]
+    yes: bool,
+    #[command(flatten)]
+    pub(crate) parameters: ParameterFlags,
+    /// Write a JUnit report when done
+    #[arg(long, value_name = "FILE")]
+    pub(crate) junit: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl PersonFlags {
+    pub(crate) fn apply(&self, options: &mut Options) -> Result<()> {
+        options.approver = self.yes.then(|| format!("{} (--yes)", person::name()));
+        self.run.apply(options)
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Model options")]
+struct ModelFlags {
+    /// The model for goals, as NAME or VENDOR::NAME (openai, anthropic, gemini, ollama)
+    #[arg(long, env = "TAPLINE_MODEL", value_name = "NAME")]
+    model: Option<String>,
+    /// The model's endpoint, if not its vendor's
+    #[arg(long, env = "TAPLINE_MODEL_URL", value_name = "URL")]
+    model_url: Option<String>,
+    /// How the model answers; `json-schema` is for one that cannot call tools
+    #[arg(long, value_name = "MODE", default_value = "tools")]
+    model_mode: ModelMode,
+    /// Only replay recordings, and fail a goal whose recording no longer fits
+    #[arg(long)]
+    no_model: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum ModelMode {
+    #[default]
+    Tools,
+    JsonSchema,
+}
+
+impl ModelFlags {
+    fn choice(&self) -> Option<ModelChoice> {
+        if self.no_model {
+            return Some(ModelChoice::Forbidden);
+        }
+        let mut model = Model::new(self.model.as_ref().filter(|name| !name.is_empty())?);
+        model.url = self.model_url.clone().filter(|url| !url.is_empty());
+        model.json_schema = self.model_mode == ModelMode::JsonSchema;
+        Some(ModelChoice::Use(model))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const A_YEAR: f64 = 366.0 * 24.0 * 3600.0;
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=A_YEAR).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0 to a year")
+}

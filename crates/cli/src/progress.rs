@@ -1,0 +1,93 @@
+//! One live line per step, on stderr.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tapline_host::model::{EventKind, Step, StepKind};
+use tapline_host::runner::Notice;
+
+use crate::output::{DIM, inline, styled, tell};
+use crate::summary::{call_line, event_line, result_line};
+
+#[derive(Default)]
+pub(crate) struct Progress(Mutex<Live>);
+
+#[derive(Default)]
+struct Live {
+    run_id: Option<String>,
+    id_width: usize,
+    /// At a terminal, the line of the step that is under way.
+    spinner: Option<ProgressBar>,
+}
+
+impl Progress {
+    /// The run that this process has begun to drive, if any.
+    pub(crate) fn run_id(&self) -> Option<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).run_id.clone()
+    }
+
+    pub(crate) fn clear(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    pub(crate) fn show(&self, notice: Notice<'_>) {
+        let mut live = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match notice {
+            Notice::Began { run, plan } => {
+                live.id_width = crate::summary::id_width(
+                    plan.workflow.steps.iter().map(|step| step.id.as_str()),
+                );
+                if live.run_id.replace(run.id.clone()).as_ref() != Some(&run.id) {
+                    let title =
+                        format!("run {}: {} on {}", run.id, plan.workflow.title, run.device);
+                    tell(styled(DIM, inline(&title)));
+                }
+            }
+            Notice::StepBegan { step, .. } if io::stderr().is_terminal() => live.spin(step),
+            Notice::StepFinished { result, .. } => {
+                live.clear();
+                tell(result_line(result, live.id_width));
+            }
+            Notice::CallFinished { call, .. } => live.tell_above(&call_line(call)),
+            // The question itself is printed in full when the run returns.
+            Notice::Event { event, .. }
+                if !matches!(
+                    event.kind,
+                    EventKind::Asked | EventKind::Retried | EventKind::Stopped
+                ) =>
+            {
+                live.tell_above(&event_line(event));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Live {
+    fn spin(&mut self, step: &Step) {
+        let what = match &step.kind {
+            StepKind::Tool(call) => call.to_string(),
+            StepKind::Goal(goal) => goal.goal.clone(),
+            other => other.name().to_owned(),
+        };
+        let spinner = self.spinner.get_or_insert_with(ProgressBar::new_spinner);
+        if let Ok(style) = ProgressStyle::with_template("{spinner} {wide_msg}") {
+            spinner.set_style(style);
+        }
+        spinner.set_message(inline(&format!("{:width$}  {what}", step.id, width = self.id_width)));
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+
+    fn tell_above(&self, line: &str) {
+        match &self.spinner {
+            Some(spinner) => spinner.suspend(|| tell(line)),
+            None => tell(line),
+        }
+    }
+
+    fn clear(&mut self) {
+        self.spinner.take().inspect(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,86 @@
+//! Reading the runs in a store.
+
+use tapline_model::{Plan, Run, Store, StoreError, Workflow};
+use tapline_policy::redact_scene;
+use tapline_report::RunRecord;
+use tapline_runner::RunError;
+use tapline_schema::{ConvertOptions, convert, trace_of_runs};
+use tapline_store::RunFilter;
+
+use crate::{Host, HostError};
+
+impl Host {
+    /// The id of the one run that starts with `prefix`.
+    pub fn find_run(&self, prefix: &str) -> Result<String, HostError> {
+        let no_store = || {
+            HostError::Usage(format!(
+                "there is no run `{prefix}`: {} does not exist",
+                self.store_path().display()
+            ))
+        };
+        Ok(self.existing_store()?.ok_or_else(no_store)?.find_run(prefix)?)
+    }
+
+    /// The runs that pass `filter`, newest first.
+    pub fn runs(&self, filter: &RunFilter) -> Result<Vec<Run>, HostError> {
+        Ok(self
+            .existing_store()?
+            .map(|store| store.list_runs(filter))
+            .transpose()?
+            .unwrap_or_default())
+    }
+
+    /// The whole run with this id.
+    pub async fn run(&self, run_id: &str) -> Result<Run, HostError> {
+        Ok(self
+            .store()?
+            .get_run(run_id)
+            .await?
+            .ok_or_else(|| StoreError::UnknownRun(run_id.to_owned()))?)
+    }
+
+    /// A run without its results, which are most of a long one, and the plan that it is pinned to.
+    pub async fn run_in_brief(&self, run_id: &str) -> Result<(Run, Plan), HostError> {
+        let run = self.runs(&RunFilter::default().id(run_id))?.pop();
+        let run = run.ok_or_else(|| StoreError::UnknownRun(run_id.to_owned()))?;
+        Ok((run, self.store()?.get_plan(run_id).await?))
+    }
+
+    /// A run that is in doubt, with its phone's screen as it is now in place of the stored one.
+    pub async fn run_with_present_screen(&self, run_id: &str) -> Result<Run, HostError> {
+        let (mut run, plan) = (self.run(run_id).await?, self.store()?.get_plan(run_id).await?);
+        let has_secrets =
+            plan.workflow.secret_names().into_iter().any(|name| run.variables.contains_key(name));
+        let phone = self.phone_of(&run, &plan)?;
+        let waiting = run.waiting.as_mut().ok_or(RunError::NotWaiting(run.status))?;
+        // Secrets are not at hand here, so a screen that might show one is not read again.
+        if !has_secrets {
+            let scene = redact_scene(&phone.look().await?);
+            (waiting.package, waiting.screen) = (Some(scene.package().to_owned()), scene.labels());
+        }
+        Ok(run)
+    }
+
+    /// All that a report needs of a run.
+    pub async fn record(&self, run_id: &str) -> Result<RunRecord, HostError> {
+        let store = self.store()?;
+        Ok(RunRecord::new(
+            self.run(run_id).await?,
+            store.get_plan(run_id).await?,
+            store.get_evidence(run_id).await?,
+        ))
+    }
+
+    /// The workflow that repeats what these runs did, one after the other.
+    pub async fn export(
+        &self,
+        run_ids: &[String],
+        options: &ConvertOptions,
+    ) -> Result<Workflow, HostError> {
+        let mut runs = Vec::new();
+        for run_id in run_ids {
+            runs.push((self.run(run_id).await?, self.store()?.get_plan(run_id).await?));
+        }
+        Ok(convert(&trace_of_runs(runs.iter().map(|(run, plan)| (run, plan))), options)?)
+    }
+}

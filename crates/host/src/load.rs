@@ -1,0 +1,143 @@
+//! Loading a workflow file with all that it draws on.
+
+use std::fmt;
+use std::path::Path;
+
+use tapline_model::{Plan, StepKind};
+use tapline_policy::Policy;
+use tapline_runner::usage_problems;
+use tapline_schema::{Diagnostic, Document, FileError, parse_json};
+
+use crate::files::folder_of;
+use crate::options::Pinned;
+use crate::skills::Shelf;
+use crate::{Host, HostError, read_file, recordings};
+
+/// A workflow file with its skills and recordings, and everything that is wrong with any of them.
+pub struct Loaded {
+    /// The workflow's own file comes first.
+    files: Vec<Checked>,
+    plan: Option<Plan>,
+}
+
+/// One file and its diagnostics.
+pub(crate) enum Checked {
+    Workflow(String, Box<Document>),
+    Other(String, FileError),
+}
+
+impl Checked {
+    pub(crate) fn diagnostics(&self) -> (&str, &[Diagnostic]) {
+        match self {
+            Self::Workflow(name, document) => (name, document.diagnostics()),
+            Self::Other(name, error) => (name, error.diagnostics()),
+        }
+    }
+}
+
+impl Loaded {
+    /// Adds an error for whatever the workflow's file uses that TouchPilot lacks.
+    pub fn check_portable(&mut self) {
+        if let Some(Checked::Workflow(_, document)) = self.files.first_mut() {
+            document.check_portable();
+        }
+    }
+
+    /// Every error and warning, each with the name of its file.
+    pub fn diagnostics(&self) -> impl Iterator<Item = (&str, &Diagnostic)> {
+        self.files
+            .iter()
+            .map(Checked::diagnostics)
+            .flat_map(|(name, found)| found.iter().map(move |one| (name, one)))
+    }
+
+    /// Whether it cannot run.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics().any(|(_, diagnostic)| diagnostic.is_error())
+    }
+
+    /// The diagnostics, as rustc would show them; nothing if there are none.
+    pub fn render(&self, color: bool) -> String {
+        let rendered = self.files.iter().filter(|file| !file.diagnostics().1.is_empty()).map(
+            |file| match file {
+                Checked::Workflow(_, document) => document.render(color),
+                Checked::Other(_, error) => error.render(color),
+            },
+        );
+        rendered.map(|text| format!("{}\n", text.trim_end())).collect()
+    }
+
+    /// The plan to run, unless there are errors.
+    pub fn into_plan(mut self) -> Result<Plan, HostError> {
+        self.plan
+            .take()
+            .filter(|_| !self.has_errors())
+            .ok_or_else(|| HostError::Workflow(Box::new(self)))
+    }
+}
+
+impl fmt::Debug for Loaded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.diagnostics()).finish()
+    }
+}
+
+impl Host {
+    /// Reads and checks a workflow file, the skills that it calls, and its goals' recordings.
+    pub fn load(&self, path: &Path) -> Result<Loaded, HostError> {
+        self.load_text(&path.display().to_string(), &read_file(path)?, Some(folder_of(path)))
+    }
+
+    /// Like [`load`](Self::load), for a file that is already read. With no `folder` it has no
+    /// recordings, and only the skills that the options name.
+    pub fn load_text(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        folder: Option<&Path>,
+    ) -> Result<Loaded, HostError> {
+        let mut document = Document::parse(name, bytes);
+        let definition = document.definition();
+        let uses = |is_kind: fn(&StepKind) -> bool| {
+            definition.steps.iter().any(|step| is_kind(&step.kind))
+        };
+        let has_goals = uses(|kind| matches!(kind, StepKind::Goal(_)));
+
+        let mut shelf = Shelf::default();
+        if has_goals || uses(|kind| matches!(kind, StepKind::Skill(_))) {
+            shelf = self.skills_near(folder)?;
+        }
+        let problems = shelf.explain(
+            definition,
+            usage_problems(definition, &shelf.skills, &self.options.conditions),
+        );
+        let (skills, mut files) = shelf.for_workflow(definition, has_goals);
+        document.add_problems(problems);
+
+        let mut plan = document.workflow().map(Plan::from);
+        if let Some(plan) = &mut plan {
+            (plan.skills, plan.source) = (skills, Some(document.source()));
+            if let Some(folder) = folder.filter(|_| has_goals) {
+                let recordings = std::path::absolute(folder.join("recordings"))
+                    .map_err(HostError::file(folder))?;
+                files.extend(recordings::read(&recordings, plan)?);
+                Pinned { recordings: Some(recordings), ..Pinned::default() }.pin(plan);
+            }
+        }
+        files.insert(0, Checked::Workflow(name.to_owned(), Box::new(document)));
+        Ok(Loaded { files, plan })
+    }
+}
+
+/// The preset `default` or `strict`, or else the policy in the file of that name.
+pub fn load_policy(name: &Path) -> Result<Policy, HostError> {
+    match name.to_str() {
+        Some("default") => Ok(Policy::default()),
+        Some("strict") => Ok(Policy::strict()),
+        _ => {
+            let shown = name.display().to_string();
+            let json = parse_json(&shown, &read_file(name)?)?;
+            Policy::from_json(&json).map_err(|error| HostError::Usage(format!("{shown}: {error}")))
+        }
+    }
+}

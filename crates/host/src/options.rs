@@ -1,0 +1,111 @@
+//! How a host starts and resumes runs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tapline_android_adb::Driver;
+use tapline_conditions::Registry;
+use tapline_model::Plan;
+use tapline_policy::Policy;
+use tapline_runner::{Config, Notice, Screenshots, Stop};
+
+/// How a host starts and resumes runs. Where one is `None`, a resumed run goes on as it began.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The store's path, and the defaults for steps.
+    pub config: Config,
+    /// What needs an approval, and what is forbidden.
+    pub policy: Policy,
+    /// The kinds of condition that workflows may use.
+    pub conditions: Registry,
+    /// Approves whatever policy asks about, in this name.
+    pub approver: Option<String>,
+    /// Where skills are, if not in `skills/` beside the workflow.
+    pub skills: Option<PathBuf>,
+    /// How screens are read over adb.
+    pub driver: Option<Driver>,
+    /// How long a silent phone may take before it counts as lost.
+    pub answer_timeout: Option<Duration>,
+    /// The model for goals.
+    pub model: Option<ModelChoice>,
+    /// Which steps keep evidence, in place of the choice in `config`.
+    pub screenshots: Option<Screenshots>,
+    /// Stops runs at their next safe point.
+    pub stop: Stop,
+    /// Is told how runs go.
+    pub listener: Option<Arc<Listener>>,
+    /// Is told, in plain words, of files that were written and of risks.
+    pub remarks: Option<Arc<Remarks>>,
+}
+
+type Listener = dyn Fn(Notice<'_>) + Send + Sync;
+type Remarks = dyn Fn(&str) + Send + Sync;
+
+/// Whether goals may use a model.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelChoice {
+    /// They may only replay their recordings.
+    Forbidden,
+    /// They use this one when they have no recording, or it no longer fits.
+    Use(Model),
+}
+
+/// A language model. Its key comes from its vendor's usual variable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Model {
+    /// Its name, with `vendor::` before it if the name does not tell.
+    pub name: String,
+    /// Its endpoint, if not the vendor's own.
+    pub url: Option<String>,
+    /// Whether to ask for answers by JSON schema, because it cannot call tools.
+    pub json_schema: bool,
+}
+
+impl Model {
+    /// The model with this name at its vendor's endpoint, answering with tool calls.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), url: None, json_schema: false }
+    }
+}
+
+/// What the host pins in a plan's settings.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Pinned {
+    pub(crate) driver: Option<String>,
+    pub(crate) model: Option<ModelChoice>,
+    pub(crate) screenshots: Option<Screenshots>,
+    /// Where the workflow's goals are recorded.
+    pub(crate) recordings: Option<PathBuf>,
+}
+
+impl Pinned {
+    const KEY: &str = "host";
+
+    pub(crate) fn of(plan: &Plan) -> Self {
+        plan.settings
+            .get(Self::KEY)
+            .and_then(|pinned| Self::deserialize(pinned).ok())
+            .unwrap_or_default()
+    }
+
+    /// What `options` say, and otherwise what was pinned.
+    pub(crate) fn under(self, options: &Options) -> Self {
+        Self {
+            driver: options.driver.map(|driver| driver.to_string()).or(self.driver),
+            model: options.model.clone().or(self.model),
+            screenshots: options.screenshots.or(self.screenshots),
+            recordings: self.recordings,
+        }
+    }
+
+    pub(crate) fn pin(&self, plan: &mut Plan) {
+        plan.settings
+            .extend(serde_json::to_value(self).ok().map(|pinned| (Self::KEY.to_owned(), pinned)));
+    }
+}

@@ -1,0 +1,75 @@
+//! Values for a workflow's parameters and secrets.
+
+use std::collections::HashSet;
+use std::env;
+
+use tapline_device::text::did_you_mean;
+use tapline_model::{Definition, Variables, template};
+
+use crate::HostError;
+
+/// The environment variable from which the secret `name` is taken.
+pub fn secret_variable(name: &str) -> String {
+    format!("TAPLINE_PARAM_{}", name.to_ascii_uppercase())
+}
+
+/// The `given` values, each of which must be for a parameter or a secret input, together with the
+/// workflow's other secrets from the environment.
+pub fn parameters(
+    workflow: &Definition,
+    given: impl IntoIterator<Item = (String, String)>,
+) -> Result<Variables, HostError> {
+    let secrets = workflow.secret_names();
+    let known = || {
+        workflow
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+            .chain(secrets.iter().copied())
+    };
+    let mut variables = Variables::new();
+    for (name, value) in given {
+        if !known().any(|known| known == name) {
+            let hint =
+                did_you_mean(&name, known()).map(|meant| format!("; did you mean `{meant}`?"));
+            let message =
+                format!("`{}` has no parameter `{name}`{}", workflow.id, hint.unwrap_or_default());
+            return Err(HostError::Usage(message));
+        } else if variables.insert(name.clone(), value.into()).is_some() {
+            return Err(HostError::Usage(format!("the parameter `{name}` is given twice")));
+        }
+    }
+    for name in secrets {
+        // CI systems set a secret that they lack to nothing, and typing that would clear a field.
+        if let Some(value) = env::var(secret_variable(name)).ok().filter(|value| !value.is_empty())
+        {
+            variables.entry(name.to_owned()).or_insert(value.into());
+        }
+    }
+    Ok(variables)
+}
+
+/// The secret parameters that a new run of `workflow` needs and that `variables` lack.
+pub fn missing_secrets(workflow: &Definition, variables: &Variables) -> Vec<String> {
+    let mut missing = workflow
+        .parameters
+        .iter()
+        .filter(|it| it.secret && !variables.contains_key(&it.name))
+        .peekable();
+    if missing.peek().is_none() {
+        return Vec::new();
+    }
+    let mut used: HashSet<_> =
+        workflow.all_steps().flat_map(|(_, step)| step.reads()).map(|(_, name)| name).collect();
+    used.extend(
+        workflow
+            .interrupts
+            .iter()
+            .flat_map(|interrupt| interrupt.when.texts())
+            .flat_map(template::names),
+    );
+    missing
+        .filter(|it| it.required || used.contains(it.name.as_str()))
+        .map(|it| it.name.clone())
+        .collect()
+}

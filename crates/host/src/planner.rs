@@ -1,0 +1,27 @@
+//! The task runner for goals.
+
+use std::sync::Arc;
+
+use tapline_model::TaskRunner;
+
+use crate::{HostError, Model};
+
+#[cfg(feature = "agent")]
+pub(crate) fn planner(model: &Model) -> Result<Arc<dyn TaskRunner>, HostError> {
+    use tapline_agent::{Agent, Mode, ModelConfig};
+
+    let mode = if model.json_schema { Mode::JsonSchema } else { Mode::Tools };
+    let mut config = ModelConfig::new(&model.name).with_mode(mode);
+    if let Some(url) = &model.url {
+        config = config.with_url(url);
+    }
+    Ok(Arc::new(Agent::new(config).map_err(|error| HostError::Usage(error.to_string()))?))
+}
+
+#[cfg(not(feature = "agent"))]
+pub(crate) fn planner(model: &Model) -> Result<Arc<dyn TaskRunner>, HostError> {
+    Err(HostError::Usage(format!(
+        "this build cannot use {}: it lacks the `agent` feature",
+        model.name
+    )))
+}

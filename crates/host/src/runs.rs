@@ -1,0 +1,170 @@
+//! Starting, resuming, deciding and retrying runs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapline_device::Device;
+use tapline_model::{Decision, Plan, Run, StepKind, Store, Variables, WaitReason};
+use tapline_runner::{MemoryStore, Resume, RetryFrom, RunError, Runner, Start};
+
+use crate::files::{folder_of, slug};
+use crate::options::Pinned;
+use crate::planner::planner;
+use crate::{Host, HostError, ModelChoice, recordings, write_file};
+
+/// A cancel does not wait for a phone that is away; its receipts are swept later.
+const TIME_TO_FENCE: Duration = Duration::from_secs(2);
+
+impl Host {
+    /// Refuses what [`start`](Self::start) would, without touching the store or a phone.
+    pub fn check(&self, plan: &Plan, variables: &Variables) -> Result<(), HostError> {
+        Ok(self.runner_on(Arc::new(MemoryStore::default()), plan)?.check(plan, variables)?)
+    }
+
+    /// Runs `plan` on `device` until it ends or needs a person.
+    pub async fn start(
+        &self,
+        mut plan: Plan,
+        device: &dyn Device,
+        start: Start,
+    ) -> Result<Run, HostError> {
+        let pinned = Pinned::of(&plan).under(&self.options);
+        if let Some(folder) = &pinned.recordings {
+            // An earlier run of this very plan may have recorded a goal.
+            recordings::read(folder, &mut plan)?;
+        }
+        pinned.pin(&mut plan);
+        let outcome = self.runner(&plan)?.start(plan.clone(), device, start).await;
+        self.wrap_up(&plan, outcome).await
+    }
+
+    /// Goes on with a run, on its own phone.
+    pub async fn resume(&self, run_id: &str, resume: Resume) -> Result<Run, HostError> {
+        let (run, plan) = self.run_in_brief(run_id).await?;
+        if run.status.has_ended() {
+            return self.run(run_id).await;
+        }
+        self.resume_on(self.phone_of(&run, &plan)?.as_ref(), &plan, run_id, resume).await
+    }
+
+    /// Like [`resume`](Self::resume), for a caller that has the run's phone and plan at hand.
+    pub async fn resume_on(
+        &self,
+        device: &dyn Device,
+        plan: &Plan,
+        run_id: &str,
+        resume: Resume,
+    ) -> Result<Run, HostError> {
+        let outcome = self.runner(plan)?.resume(run_id, device, resume).await;
+        self.wrap_up(plan, outcome).await
+    }
+
+    /// Starts a new run that takes over from a failed one, on the same phone. A `corrected` plan
+    /// replaces the old one.
+    pub async fn retry(
+        &self,
+        run_id: &str,
+        corrected: Option<Plan>,
+        from: RetryFrom,
+    ) -> Result<Run, HostError> {
+        let (run, old_plan) = self.run_in_brief(run_id).await?;
+        let mut plan = corrected.unwrap_or_else(|| old_plan.clone());
+        Pinned { recordings: Pinned::of(&plan).recordings, ..Pinned::of(&old_plan) }
+            .under(&self.options)
+            .pin(&mut plan);
+        let device = self.phone_of(&run, &plan)?;
+        let outcome =
+            self.runner(&plan)?.retry(run_id, device.as_ref(), from.plan(plan.clone())).await;
+        self.wrap_up(&plan, outcome).await
+    }
+
+    /// Records who answered a waiting run, and how.
+    pub async fn decide(
+        &self,
+        run_id: &str,
+        decision: Decision,
+        by: &str,
+    ) -> Result<Run, HostError> {
+        let (run, plan) = self.run_in_brief(run_id).await?;
+        let device =
+            (decision == Decision::NotDone).then(|| self.phone_of(&run, &plan)).transpose()?;
+        Ok(Runner::new(self.store()?).decide(run_id, decision, by, device.as_deref()).await?)
+    }
+
+    /// Ends a run, whether or not a process is driving it.
+    pub async fn cancel(&self, run_id: &str, by: &str) -> Result<Run, HostError> {
+        let (before, plan) = self.run_in_brief(run_id).await?;
+        let run = Runner::new(self.store()?)
+            .config(self.options.config.clone())
+            .cancel(run_id, by)
+            .await?;
+        // A command that its dead process had sent could still arrive, unless its receipts are gone.
+        let is_in_doubt =
+            before.waiting.is_some_and(|waiting| waiting.reason == WaitReason::InDoubt);
+        if let (true, Ok(device)) = (before.interrupted || is_in_doubt, self.phone_of(&run, &plan))
+        {
+            let _ = tokio::time::timeout(TIME_TO_FENCE, device.close_receipts(run_id)).await;
+        }
+        Ok(run)
+    }
+
+    fn runner(&self, plan: &Plan) -> Result<Runner, HostError> {
+        self.runner_on(self.store()?, plan)
+    }
+
+    fn runner_on(&self, store: Arc<dyn Store>, plan: &Plan) -> Result<Runner, HostError> {
+        let options = &self.options;
+        let pinned = Pinned::of(plan).under(options);
+        let mut config = options.config.clone();
+        config.screenshots = pinned.screenshots.unwrap_or(config.screenshots);
+        let mut runner = Runner::new(store)
+            .config(config)
+            .policy(options.policy.clone())
+            .conditions(options.conditions.clone())
+            .stop_on(options.stop.clone());
+        if let Some(approver) = &options.approver {
+            runner = runner.approving_as(approver);
+        }
+        if let Some(listener) = options.listener.clone() {
+            runner = runner.listener(move |notice| listener(notice));
+        }
+        let has_goals =
+            || plan.workflow.steps.iter().any(|step| matches!(step.kind, StepKind::Goal(_)));
+        if let Some(ModelChoice::Use(model)) = pinned.model.filter(|_| has_goals()) {
+            let planner = planner(&model)?;
+            runner = runner.task_runner(move |_| planner.clone());
+        }
+        Ok(runner)
+    }
+
+    async fn wrap_up(&self, plan: &Plan, outcome: Result<Run, RunError>) -> Result<Run, HostError> {
+        let run = outcome?;
+        self.keep_recordings(plan, &run);
+        if let Err(error) = self.export_screenshots(&run).await {
+            self.remark(&format!("a screenshot is in the store only: {error}"));
+        }
+        Ok(run)
+    }
+
+    /// Writes what `screenshot` calls took into `screenshots/` beside the store.
+    async fn export_screenshots(&self, run: &Run) -> Result<(), HostError> {
+        let asked = |sequence: usize| {
+            let calls = run.step_results.get(sequence).map_or(&[][..], |result| &result.calls);
+            calls.iter().any(|call| call.call.tool == "screenshot" && call.success)
+        };
+        if !(0..run.step_results.len()).any(asked) {
+            return Ok(());
+        }
+        for evidence in self.store()?.get_evidence(&run.id).await? {
+            let name = format!("{}-{}.png", slug(&run.id), evidence.sequence);
+            let path = folder_of(self.store_path()).join("screenshots").join(name);
+            if let Some(png) =
+                evidence.screenshot.filter(|_| asked(evidence.sequence) && !path.exists())
+            {
+                write_file(&path, &png)?;
+                self.remark(&format!("saved {}", path.display()));
+            }
+        }
+        Ok(())
+    }
+}
