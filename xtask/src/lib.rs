@@ -3,4 +3,8 @@
 
 pub mod binary;
 #[cfg(unix)]
+pub mod chaos;
+pub mod fuzz;
+pub mod tool_reference;
+#[cfg(unix)]
 pub mod rig;

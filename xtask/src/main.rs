@@ -10,6 +10,13 @@ use tapline_xtask::rig;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Crash runs and break their phones, and check that no action is repeated or lost.
+    #[cfg(unix)]
+    Chaos(tapline_xtask::chaos::Chaos),
+    /// Fuzz the parsers.
+    Fuzz(tapline_xtask::fuzz::Fuzz),
+    /// Write docs/tools.md from the catalog.
+    Tools,
     /// Serve simulated phones to a real, isolated adb server until Ctrl-C.
     #[cfg(unix)]
     Rig(rig::Serve),
@@ -21,6 +28,10 @@ fn main() -> anyhow::Result<ExitCode> {
         return Ok(status);
     }
     match Task::parse() {
+        #[cfg(unix)]
+        Task::Chaos(chaos) => chaos.run()?,
+        Task::Fuzz(fuzz) => fuzz.run()?,
+        Task::Tools => tapline_xtask::tool_reference::run()?,
         #[cfg(unix)]
         Task::Rig(serve) => serve.run()?,
     }

@@ -1,0 +1,117 @@
+//! What must hold for any input to Tapline's parsers. `cargo xtask fuzz` searches for inputs on
+//! which it does not, and `cargo test` replays the seeds and past finds in `inputs/TARGET/`.
+
+use std::collections::BTreeSet;
+
+use tapline_android_adb::output::{self, ShellStream};
+use tapline_device::{Scene, Suggester};
+use tapline_model::{ToolCall, Variables, template};
+use tapline_schema::{ConvertOptions, Document, convert, parse_trace, write};
+
+/// A check that panics if it does not hold for these bytes.
+pub type Check = fn(&[u8]);
+
+/// Each target's name and check.
+pub const TARGETS: [(&str, Check); 5] = [
+    ("workflow", workflow),
+    ("placeholders", placeholders),
+    ("hierarchy", hierarchy),
+    ("adb-frames", adb_frames),
+    ("dumpsys", dumpsys),
+];
+
+/// A file is either refused with a message, or survives being written and read again.
+fn workflow(bytes: &[u8]) {
+    let mut document = Document::parse("fuzz.json", bytes);
+    match document.workflow() {
+        Some(workflow) => {
+            let again = Document::parse("again.json", write(&workflow).as_bytes());
+            assert_eq!(again.workflow(), Some(workflow), "{}", again.render(false));
+        }
+        None => assert!(document.render(false).contains("error")),
+    }
+    document.check_portable();
+    document.render(true);
+
+    let trace = parse_trace("fuzz.json", bytes).ok();
+    if let Some(Ok(converted)) = trace.map(|trace| convert(&trace, &ConvertOptions::default())) {
+        let written = Document::parse("converted.json", write(&converted).as_bytes());
+        assert!(!written.has_errors(), "{}", written.render(false));
+    }
+}
+
+/// Filling each name with its own placeholder changes nothing, so no value is expanded twice.
+fn placeholders(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let own = |name: &str| (name.to_owned(), format!("{{{name}}}").into());
+    let variables: Variables = template::names(&text).map(own).collect();
+    assert_eq!(template::fill(&text, &variables).as_deref(), Ok(text.as_ref()));
+    assert_eq!(template::fill_known(&text, &Variables::new()).as_deref(), Ok(text.as_ref()));
+
+    let script = ToolCall::new("shell", [("command", text.as_ref())]);
+    assert_eq!(script.filled(&variables).map(|filled| filled.args), Ok(script.args));
+}
+
+/// Every element of a screen that parses can be named, and is found again by that name.
+fn hierarchy(bytes: &[u8]) {
+    const ELEMENTS_TRIED: usize = 12;
+    let Ok(scene) = Scene::from_dump(&String::from_utf8_lossy(bytes)) else { return };
+    let suggester = Suggester::new(&scene);
+    for element in scene.elements().rev().take(ELEMENTS_TRIED) {
+        let selector = suggester.selector_for(element);
+        assert_eq!(selector.resolve(&scene).map(|found| found.element), Ok(element), "{selector}");
+        element.reach();
+        element.switches();
+    }
+    scene.outline();
+    scene.fingerprint(&BTreeSet::new());
+    assert!(scene.clone().compare_with(&scene));
+}
+
+/// Where the network splits the stream makes no difference.
+fn adb_frames(bytes: &[u8]) {
+    let Some((&chunk, stream)) = bytes.split_first() else { return };
+    let (mut whole, mut split) = (ShellStream::default(), ShellStream::default());
+    whole.feed(stream);
+    stream.chunks(usize::from(chunk) + 1).for_each(|part| split.feed(part));
+    assert_eq!(
+        (whole.stdout(), whole.stderr(), whole.status()),
+        (split.stdout(), split.stderr(), split.status())
+    );
+}
+
+/// Whatever is read out of a command's output stands in that output.
+fn dumpsys(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let fronts = [output::focus(&text), output::foreground(&text)];
+    for package in fronts.into_iter().flatten().filter_map(|front| front.package) {
+        assert!(text.contains(&package));
+    }
+    assert!(output::rotation(&text).is_none_or(|rotation| rotation < 4));
+    output::display_size(&text);
+    output::density(&text);
+    output::current_size(&text);
+    output::keyboard_shown(&text);
+    output::keyboard_area(&text);
+    output::is_awake(&text);
+    output::is_locked(&text);
+    output::refusal(&text);
+    output::activities(&text);
+    output::app_log(&text, "org.example.bills", &["4242"]);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    #[test]
+    fn every_kept_input_passes_its_check() {
+        for (name, check) in super::TARGETS {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").join(name);
+            let inputs: Vec<_> = fs::read_dir(folder).unwrap().map(Result::unwrap).collect();
+            assert!(!inputs.is_empty(), "{name} has no inputs");
+            inputs.iter().for_each(|input| check(&fs::read(input.path()).unwrap()));
+        }
+    }
+}
