@@ -178,6 +178,11 @@ impl Phone {
         Trap { sprung: has_sprung, _holding: holding }
     }
 
+    /// Whether any command is running on it.
+    pub fn is_busy(&self) -> bool {
+        lock(&self.faults.groups).as_ref().is_some_and(|groups| !groups.is_empty())
+    }
+
     /// Kills every running command, as the low-memory killer might, and counts them.
     pub fn kill_commands(&self) -> usize {
         self.faults.signal_all(Signal::SIGKILL)
