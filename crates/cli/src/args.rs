@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{convert, decide, files, history, phones, run};
+use crate::commands::{convert, decide, files, fleet, history, phones, run};
 
 /// Runs JSON workflows on Android phones, and resumes them without repeating an action.
 #[derive(Parser)]
@@ -66,6 +66,8 @@ pub(crate) enum Command {
     Report(history::Report),
     /// Remove old runs that have ended
     Prune(history::Prune),
+    /// Run jobs on phones across several hosts, on Temporal
+    Fleet(fleet::FleetArgs),
     /// List the phones that adb knows
     Devices,
     /// Check adb, the phones and the driver

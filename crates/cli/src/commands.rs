@@ -4,6 +4,8 @@ mod attend;
 pub(crate) mod convert;
 pub(crate) mod decide;
 pub(crate) mod files;
+#[cfg_attr(not(feature = "fleet"), path = "commands/fleet_absent.rs")]
+pub(crate) mod fleet;
 pub(crate) mod history;
 pub(crate) mod phones;
 pub(crate) mod run;
@@ -68,6 +70,7 @@ pub(crate) async fn dispatch(command: Command, context: &Context) -> Result<Exit
         Command::Answer(answer) => answer.execute(context).await,
         Command::Resolve(resolve) => resolve.execute(context).await,
         Command::Cancel(decide) => decide.cancel(context).await,
+        Command::Fleet(fleet) => fleet.execute(context).await,
         Command::Runs(runs) => runs.execute(context),
         Command::Show(show) => show.execute(context).await,
         Command::Report(report) => report.execute(context).await,
