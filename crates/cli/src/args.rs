@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{convert, decide, files, fleet, history, phones, run};
+use crate::commands::{convert, decide, files, fleet, history, mcp, phones, run};
 
 /// Runs JSON workflows on Android phones, and resumes them without repeating an action.
 #[derive(Parser)]
@@ -84,6 +84,8 @@ pub(crate) enum Command {
     Export(convert::Export),
     /// Print the workflow for a TouchPilot trace
     Convert(convert::Convert),
+    /// Serve phones to an agent, by the Model Context Protocol on stdio
+    Mcp(mcp::Mcp),
     /// Print the JSON Schema of workflow files, for editors
     Schema,
     /// Print a shell's completion script

@@ -7,6 +7,7 @@ pub(crate) mod files;
 #[cfg_attr(not(feature = "fleet"), path = "commands/fleet_absent.rs")]
 pub(crate) mod fleet;
 pub(crate) mod history;
+pub(crate) mod mcp;
 pub(crate) mod phones;
 pub(crate) mod run;
 
@@ -83,6 +84,7 @@ pub(crate) async fn dispatch(command: Command, context: &Context) -> Result<Exit
         Command::Do(goal) => goal.execute(context).await,
         Command::Export(export) => export.execute(context).await,
         Command::Convert(convert) => convert.execute(),
+        Command::Mcp(mcp) => mcp.execute(context).await,
         Command::Schema => files::schema(),
         Command::Completions(completions) => completions.execute(),
         Command::Driver(driver) => driver.execute(context),

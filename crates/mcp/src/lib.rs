@@ -1,1 +1,117 @@
 //! An MCP server that lets agents use a phone through Tapline.
+//!
+//! Each call that an agent makes becomes a run of its own, so it passes the same validation, policy
+//! and journal as a workflow's step. No tool approves, answers, resolves or cancels: a run that
+//! needs a person waits, and the reply gives the command for that person.
+//!
+//! [`Server::serve_stdio`] speaks the protocol. [`Server::call`] uses a tool without it:
+//!
+//! ```
+//! use serde_json::json;
+//! use tapline_host::{Host, Options};
+//! use tapline_mcp::Server;
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let folder = tempfile::tempdir()?;
+//! let mut options = Options::default();
+//! options.config.store_path = folder.path().join("runs.sqlite3");
+//! let server = Server::new(&Host::new(options), folder.path())?.default_phone("sim");
+//!
+//! let tap = json!({ "tool": "tap", "args": { "text": "Settings" } });
+//! assert!(server.call("call_tool", tap).await.text().contains("Network & internet"));
+//!
+//! server.call("save_workflow", json!({ "path": "settings.json", "task": "Open it" })).await;
+//! assert!(folder.path().join("settings.json").exists());
+//! # Ok(())
+//! # }
+//! ```
+
+mod folder;
+mod history;
+mod looking;
+mod protocol;
+mod reply;
+mod running;
+mod secrets;
+mod tools;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tapline_host::Host;
+use tapline_host::device::Device;
+use tapline_host::model::template;
+use tokio::sync::Mutex;
+
+use crate::folder::Folder;
+use crate::reply::Refusal;
+pub use crate::reply::Reply;
+use crate::secrets::Grants;
+
+/// What one agent may do with a [`Host`]. Clones share the calls made so far.
+#[derive(Clone)]
+pub struct Server {
+    host: Host,
+    folder: Folder,
+    default_phone: Option<String>,
+    grants: Grants,
+    /// The runs so far, in order. Whoever uses a phone holds it, so calls sent together take turns.
+    session: Arc<Mutex<Vec<String>>>,
+}
+
+/// Why a server cannot start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServerError {
+    /// The folder to serve cannot be opened.
+    #[error("{}: {}", .0.display(), .1)]
+    Folder(PathBuf, io::Error),
+    /// This cannot be written as `{name}`.
+    #[error("a secret's name is a lower-case letter, then those, digits or `_`")]
+    BadSecretName,
+    /// The client did not keep to the protocol, for this reason.
+    #[error("the MCP connection failed: {0}")]
+    Connection(String),
+}
+
+impl Server {
+    /// A server whose agent reads and saves workflows only in `folder`. Whatever `host` says,
+    /// nothing is approved for it in advance.
+    pub fn new(host: &Host, folder: &Path) -> Result<Self, ServerError> {
+        Ok(Self {
+            host: host.with(|options| options.approver = None),
+            folder: Folder::open(folder).map_err(|why| ServerError::Folder(folder.into(), why))?,
+            default_phone: None,
+            grants: Grants::default(),
+            session: Arc::default(),
+        })
+    }
+
+    /// Uses this phone when the agent names none.
+    #[must_use]
+    pub fn default_phone(self, name: impl Into<String>) -> Self {
+        Self { default_phone: Some(name.into()), ..self }
+    }
+
+    /// Lets the agent type `value` as `{name}`, and masks it in every reply.
+    pub fn secret(mut self, name: &str, value: &str) -> Result<Self, ServerError> {
+        if !template::is_name(name) {
+            return Err(ServerError::BadSecretName);
+        }
+        self.grants.add(name, value);
+        Ok(self)
+    }
+
+    async fn phone(&self, name: Option<&str>) -> Result<Arc<dyn Device>, Refusal> {
+        let default = self.default_phone.as_deref();
+        let name = name.filter(|name| !name.is_empty()).or(default);
+        if let Some(dumps) =
+            name.filter(|_| name != default).and_then(|it| it.strip_prefix("recorded:"))
+        {
+            self.folder.existing(dumps)?;
+        }
+        Ok(self.host.phone(name).await?)
+    }
+}

@@ -1,0 +1,54 @@
+//! `mcp`: serving an agent. Standard output belongs to the protocol.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use clap::Args;
+use tapline_host::model::template;
+use tapline_host::{Host, secret_variable};
+use tapline_mcp::{Server, ServerError};
+
+use super::Context;
+use crate::exit::Exit;
+use crate::options::{DeviceFlag, RunFlags};
+
+#[derive(Args)]
+pub(crate) struct Mcp {
+    #[command(flatten)]
+    device: DeviceFlag,
+    /// Let the agent type TAPLINE_PARAM_<NAME> as `{NAME}`. It is masked in every reply
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
+    /// The only folder in which the agent may read and save workflows
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Mcp {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut options = context.options();
+        self.flags.apply(&mut options)?;
+        // Clients start servers in any folder, so the default store goes with the workflows.
+        if context.store.is_none() {
+            options.config.store_path = self.folder.join(&options.config.store_path);
+        }
+        let mut server = Server::new(&Host::new(options), &self.folder)?;
+        if let Some(name) = self.device.device {
+            server = server.default_phone(name);
+        }
+        for name in &self.secrets {
+            // Checked first, so that a mistaken NAME=VALUE is not echoed.
+            anyhow::ensure!(template::is_name(name), ServerError::BadSecretName);
+            let variable = secret_variable(name);
+            let value = env::var(&variable).ok().filter(|value| !value.trim().is_empty());
+            let value =
+                value.with_context(|| format!("the secret `{name}` needs {variable} to be set"))?;
+            server = server.secret(name, &value)?;
+        }
+        server.serve_stdio().await?;
+        Ok(Exit::Completed)
+    }
+}

@@ -1,0 +1,152 @@
+//! The tools that only look: at the phones, a screen, or the catalog.
+
+use std::fmt::Write;
+
+use serde_json::{Map, Value, json};
+use tapline_host::device::{Device, Element, Scene, Suggester, text};
+use tapline_host::model::{Args, Origin, StepPolicy, ToolCall, catalog, template};
+use tapline_host::policy::{REDACTED, Request, Verdict};
+
+use crate::Server;
+use crate::reply::{Refusal, Reply};
+use crate::tools::{ListCatalog, OnPhone};
+
+const MAX_ELEMENTS: usize = 200;
+const MAX_LABEL_CHARS: usize = 200;
+
+impl Server {
+    pub(crate) async fn list_phones(&self) -> Reply {
+        let mut listing =
+            json!({ "default": self.default_phone, "simulated": ["sim", "sim:NAME"] });
+        match self.host.attached_phones().await {
+            Ok(phones) => listing["attached"] = json!(phones),
+            Err(error) => listing["adb_error"] = self.grants.text(&error.to_string()).into(),
+        }
+        Reply::json(&listing)
+    }
+
+    pub(crate) async fn read_screen(&self, on: OnPhone) -> Result<Reply, Refusal> {
+        let _turn = self.session.lock().await;
+        let phone = self.phone(on.phone.as_deref()).await?;
+        self.screen_in_words(phone.as_ref()).await.map(Reply::words)
+    }
+
+    pub(crate) async fn screen_in_words(&self, phone: &dyn Device) -> Result<String, Refusal> {
+        Ok(in_words(&self.grants.scene(&self.look(phone, "observe_screen").await?)))
+    }
+
+    pub(crate) async fn screenshot(&self, on: OnPhone) -> Result<Reply, Refusal> {
+        let _turn = self.session.lock().await;
+        let phone = self.phone(on.phone.as_deref()).await?;
+        let check = async || match self.look(phone.as_ref(), "screenshot").await? {
+            scene if self.grants.shows_any(&scene) => {
+                Err(Refusal::new("no picture is given of this screen, which shows a secret"))
+            }
+            _ => Ok(()),
+        };
+        check().await?;
+        let png = phone.screenshot().await?;
+        // The screen may have changed meanwhile.
+        check().await?;
+        Ok(Reply { png: Some(png), ..Reply::default() })
+    }
+
+    /// The real screen, if policy lets `tool` read it without asking. A look starts no run, so it
+    /// neither fills the store nor counts as a use of the phone.
+    async fn look(&self, phone: &dyn Device, tool: &str) -> Result<Scene, Refusal> {
+        let (scene, call) = (phone.look().await?, ToolCall::new(tool, Args::new()));
+        let request = Request::new(&call, StepPolicy::default(), Origin::Mcp);
+        let ruling =
+            self.host.options().policy.judge(&request.package(scene.package()).scene(&scene));
+        match ruling.verdict {
+            Verdict::Allow => Ok(scene),
+            Verdict::Ask => Err(Refusal::new(format!(
+                "this screen needs an approval ({}); ask for one by giving `{tool}` to call_tool",
+                ruling.reason
+            ))),
+            _ => {
+                Err(Refusal::new(format!("policy forbids reading this screen: {}", ruling.reason)))
+            }
+        }
+    }
+}
+
+pub(crate) fn list_catalog(asked: ListCatalog) -> Result<Reply, Refusal> {
+    let Some(name) = asked.tool else {
+        let lines = catalog::tools().iter().map(|tool| {
+            let own = tool.args.iter().map(|arg| (arg.name.to_owned(), arg.required));
+            let selectors =
+                tool.selectors.iter().map(|it| (format!("{}SELECTOR", it.prefix), it.required));
+            let args = own
+                .chain(selectors)
+                .map(|(name, is_needed)| name + if is_needed { "" } else { "?" });
+            let args = args.collect::<Vec<_>>().join(", ");
+            format!("{}({args}), {} risk: {}", tool.name, tool.risk, tool.summary)
+        });
+        return Ok(Reply::words(lines.collect::<Vec<_>>().join("\n")));
+    };
+    let tool = catalog::find(&name).ok_or_else(|| {
+        let meant = text::did_you_mean(&name, catalog::tools().iter().map(|tool| tool.name));
+        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        Refusal::new(format!("the catalog has no tool `{name}`{hint}"))
+    })?;
+    Ok(Reply::json(&json!({
+        "name": tool.name, "summary": tool.summary, "risk": tool.risk, "args": tool.arguments_schema(),
+    })))
+}
+
+/// One element a line. All that comes from the phone is a JSON string, so it cannot forge a line.
+fn in_words(scene: &Scene) -> String {
+    let mut words = format!("app {}", quote(scene.package()));
+    if let Some(title) = &scene.foreground().window_title {
+        let _ = write!(words, ", window {}", quote(title));
+    }
+    if scene.keyboard().is_shown() {
+        words += ", keyboard up";
+    }
+    let suggester = Suggester::new(scene).quoting_only(is_quotable);
+    let mut shown = scene.elements().filter(|it| it.is_notable() && !it.bounds.is_empty());
+    for element in shown.by_ref().take(MAX_ELEMENTS) {
+        let selector = suggester.selector_for(element);
+        let fields: Map<_, _> =
+            selector.fields().map(|(key, it)| (key.to_owned(), it.into())).collect();
+        let _ = write!(words, "\n{} {}", describe(element), Value::from(fields));
+    }
+    if let left_out @ 1.. = shown.count() {
+        let _ = write!(
+            words,
+            "\n{left_out} more elements are not listed; `find_element` searches all."
+        );
+    }
+    words
+}
+
+fn describe(element: Element<'_>) -> String {
+    let class = element.short_class_name().chars().filter(char::is_ascii_alphanumeric);
+    let mut parts = vec![class.take(MAX_LABEL_CHARS).collect::<String>()];
+    let description =
+        Some(element.content_description.as_str()).filter(|it| *it != element.value());
+    for (key, text) in
+        [("", Some(element.value())), ("hint=", element.hint.as_deref()), ("desc=", description)]
+    {
+        parts.extend(
+            text.filter(|it| !it.trim().is_empty()).map(|it| format!("{key}{}", quote(it))),
+        );
+    }
+    parts.extend(element.traits().into_iter().map(str::to_owned));
+    parts.join(" ")
+}
+
+fn quote(text: &str) -> Value {
+    match text.char_indices().nth(MAX_LABEL_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// A masked label is not what the phone shows, so it would match nothing.
+fn is_quotable(label: &str) -> bool {
+    label.chars().count() <= MAX_LABEL_CHARS
+        && !label.contains(REDACTED)
+        && template::placeholders(label).next().is_none()
+}

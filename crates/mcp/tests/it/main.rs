@@ -1,0 +1,8 @@
+//! The server's tools, on a simulated phone.
+#![cfg(test)]
+
+mod agent;
+mod files;
+mod people;
+mod secrets;
+mod using;
