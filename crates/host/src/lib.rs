@@ -39,6 +39,7 @@ mod parameters;
 mod phones;
 mod planner;
 mod recordings;
+mod rows;
 mod runs;
 mod screen;
 mod skills;
@@ -53,6 +54,7 @@ pub use load::{Loaded, load_policy};
 pub use options::{Model, ModelChoice, Options};
 pub use parameters::{missing_secrets, parameters, secret_variable};
 pub use phones::install_driver;
+pub use rows::{Row, RowOptions, Rows};
 pub use screen::{ListedElement, Listing};
 use tapline_store::SqliteStore;
 pub use {

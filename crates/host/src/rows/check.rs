@@ -1,0 +1,115 @@
+//! Checking every row before any is run.
+
+use tapline_model::{JsonPath, MAX_VARIABLE_BYTES, Parameter, Problem, Variables, Workflow};
+
+use super::columns::plain;
+use super::{Row, Rows, quoted};
+use crate::HostError;
+
+const ERRORS_SHOWN: usize = 20;
+
+pub(super) fn check(rows: &Rows, workflow: &Workflow, shared: &Variables) -> Result<(), HostError> {
+    let path = rows.path.display();
+    // What is wrong whatever a row holds is said once.
+    for problem in problems(workflow, shared) {
+        let lacking = parameter_at(workflow, &problem.path).filter(|it| !it.secret);
+        if let Some(Parameter { name, .. }) =
+            lacking.filter(|it| rows.columns.of(&it.name).is_none())
+        {
+            return Err(HostError::Usage(format!(
+                "{path}: there is no column for `{name}`; add one, or give -p {name}=VALUE"
+            )));
+        }
+    }
+
+    let faults = rows.iter().flat_map(|row| {
+        let faults = match fault_of_form(row) {
+            Some(fault) => vec![fault],
+            None => faults_of_values(row, workflow, shared),
+        };
+        faults.into_iter().map(move |fault| (row.number(), fault))
+    });
+    let mut lines: Vec<_> = faults
+        .take(ERRORS_SHOWN + 1)
+        .map(|(number, fault)| format!("{path}: row {number}{fault}"))
+        .collect();
+    if let Some(last) = lines.get_mut(ERRORS_SHOWN) {
+        *last = format!("{path}: there are more errors below these");
+    }
+    if lines.is_empty() { Ok(()) } else { Err(HostError::Usage(lines.join("\n"))) }
+}
+
+/// Each fault continues "row N".
+fn fault_of_form(row: Row<'_>) -> Option<String> {
+    let Rows { table, columns, .. } = row.rows;
+    let in_column =
+        |column, fault: &str| format!(", column `{}`: {fault}", table.header.cell(column));
+    let (cells, width) = (row.line.cells().count(), columns.names.len());
+    if cells > width {
+        return Some(format!(
+            " has {cells} cells, but the header has {width}; put a value with {:?} in quotes",
+            char::from(table.delimiter)
+        ));
+    } else if let Some(column) = row.line.cells().position(|it| it.len() > MAX_VARIABLE_BYTES) {
+        return Some(in_column(column, "the value is past the limit of 1 MiB"));
+    } else if cells == width
+        && row.line.cells().zip(&columns.names).all(|(cell, name)| plain(cell) == *name)
+    {
+        return Some(" repeats the header; remove it".to_owned());
+    }
+
+    let column = columns.key?;
+    match row.line.cell(column) {
+        "" => Some(in_column(column, "the key is blank")),
+        key if row.digest_and_rank().1 > 0 => {
+            let first = table.lines.iter().find(|line| line.cell(column) == key)?;
+            Some(in_column(column, &format!("row {} has the key `{key}` too", first.number)))
+        }
+        _ => None,
+    }
+}
+
+fn faults_of_values(row: Row<'_>, workflow: &Workflow, shared: &Variables) -> Vec<String> {
+    let Rows { table, columns, .. } = row.rows;
+    let mut variables = row.variables();
+    variables.extend(shared.clone());
+    let explain = |problem: Problem| {
+        let (names, fault) = match parameter_at(workflow, &problem.path) {
+            Some(Parameter { name, .. }) => {
+                (vec![name.as_str()], format!("the cell is blank, and `{name}` has no default"))
+            }
+            None => (names_read_at(workflow, &problem.path), problem.to_string()),
+        };
+        let blamed = names.into_iter().filter_map(|name| columns.of(name));
+        let headings = quoted(blamed.map(|column| table.header.cell(column)));
+        // No row is to blame for a missing secret or a bad `-p`: starting the run refuses those.
+        (!headings.is_empty()).then(|| format!(", column {headings}: {fault}"))
+    };
+    problems(workflow, &variables).into_iter().filter_map(explain).collect()
+}
+
+fn problems(workflow: &Workflow, variables: &Variables) -> Vec<Problem> {
+    workflow.check_variables(variables).err().map(|it| it.problems().to_vec()).unwrap_or_default()
+}
+
+fn parameter_at<'a>(workflow: &'a Workflow, path: &JsonPath) -> Option<&'a Parameter> {
+    let name_of = |index| JsonPath::root().key("parameters").index(index).key("name");
+    let mut parameters = workflow.parameters.iter().enumerate();
+    parameters.find(|(index, _)| name_of(*index) == *path).map(|(_, parameter)| parameter)
+}
+
+/// The variables that the value at `path` reads, or failing that, those that its step does.
+fn names_read_at<'a>(workflow: &'a Workflow, path: &JsonPath) -> Vec<&'a str> {
+    let holds = |at: &JsonPath| path.segments().starts_with(at.segments());
+    let Some((at, step)) = workflow.all_steps().find(|(at, _)| holds(at)) else {
+        return Vec::new();
+    };
+    let below = |keys: &[&str]| keys.iter().fold(at.clone(), |path, key| path.key(key));
+    let (here, elsewhere): (Vec<_>, Vec<_>) =
+        step.reads().into_iter().partition(|(keys, _)| holds(&below(keys)));
+    let reads = if here.is_empty() { elsewhere } else { here };
+    let mut names: Vec<_> = reads.into_iter().map(|(_, name)| name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
