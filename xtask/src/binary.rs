@@ -54,12 +54,18 @@ impl Binary {
             None => {
                 let build = ["build", "--quiet", "--package", "tapline", "--profile", profile];
                 ensure!(cargo().args(build).status()?.success(), "tapline does not build");
-                target_dir().join(profile_dir).join(&name)
+                target_dir().join(profile_dir).join(name)
             }
         };
+        Self::copy_of(&source)
+    }
+
+    /// A copy of the build at `source`.
+    pub fn copy_of(source: &Path) -> Result<Self> {
+        let name = format!("tapline{}", env::consts::EXE_SUFFIX);
         let folder = TempDir::with_prefix("tapline-bin-")?;
         let path = folder.path().join(name);
-        fs::copy(&source, &path).with_context(|| format!("cannot copy {}", source.display()))?;
+        fs::copy(source, &path).with_context(|| format!("cannot copy {}", source.display()))?;
         Ok(Self { path, _folder: folder })
     }
 
