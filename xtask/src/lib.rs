@@ -4,7 +4,18 @@
 pub mod binary;
 #[cfg(unix)]
 pub mod chaos;
+#[cfg(unix)]
+pub mod e2e;
 pub mod fuzz;
+pub mod layers;
+#[cfg(unix)]
+pub mod peers;
+#[cfg(unix)]
+pub mod recorded;
 pub mod tool_reference;
 #[cfg(unix)]
 pub mod rig;
+#[cfg(unix)]
+mod suite;
+#[cfg(unix)]
+mod user;

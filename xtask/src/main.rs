@@ -13,6 +13,17 @@ enum Task {
     /// Crash runs and break their phones, and check that no action is repeated or lost.
     #[cfg(unix)]
     Chaos(tapline_xtask::chaos::Chaos),
+    /// Run the end-to-end suite on a new emulator, an attached phone or the rig.
+    #[cfg(unix)]
+    E2e(tapline_xtask::e2e::E2e),
+    /// Check that each crate imports only the layers beneath it.
+    Layers,
+    /// Have Python's adbutils and uiautomator2 drive the rig.
+    #[cfg(unix)]
+    Peers,
+    /// Check Tapline against conformance cases and output recorded on real phones.
+    #[cfg(unix)]
+    Recorded(tapline_xtask::recorded::Recorded),
     /// Fuzz the parsers.
     Fuzz(tapline_xtask::fuzz::Fuzz),
     /// Write docs/tools.md from the catalog.
@@ -30,6 +41,13 @@ fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         #[cfg(unix)]
         Task::Chaos(chaos) => chaos.run()?,
+        #[cfg(unix)]
+        Task::E2e(e2e) => return e2e.run(),
+        Task::Layers => tapline_xtask::layers::check()?,
+        #[cfg(unix)]
+        Task::Peers => return tapline_xtask::peers::run(),
+        #[cfg(unix)]
+        Task::Recorded(recorded) => return recorded.run(),
         Task::Fuzz(fuzz) => fuzz.run()?,
         Task::Tools => tapline_xtask::tool_reference::run()?,
         #[cfg(unix)]

@@ -48,7 +48,7 @@ pub use self::faults::{Link, Moment, Trap};
 use self::files::Files;
 pub use self::phone::{Phone, Setup};
 pub use self::serve::Serve;
-use self::server::AdbServer;
+pub(crate) use self::server::AdbServer;
 pub use self::stand_in::run_as_stand_in;
 
 /// An isolated adb server and its phones. Dropping it ends them and removes their files.
@@ -76,7 +76,7 @@ impl Rig {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let (runtime, _threads) = (runtime.handle().clone(), Threads(Some(runtime)));
-        let server = AdbServer::start(dir.path())?;
+        let server = AdbServer::start(Path::new("adb"), dir.path())?;
         Ok(Self { phones: Mutex::default(), server, runtime, _threads, xtask: xtask.into(), dir })
     }
 

@@ -59,6 +59,7 @@ pub(super) struct Record {
     pub(super) requests: Vec<String>,
     pub(super) commands: Vec<String>,
     pub(super) dumps: usize,
+    pub(super) open_shells: usize,
 }
 
 impl Phone {
@@ -102,6 +103,11 @@ impl Phone {
     /// How many dumps have been asked of it, by either driver.
     pub fn dumps(&self) -> usize {
         self.record().dumps
+    }
+
+    /// How many shell requests are held in a trap, or have a process that is still running.
+    pub fn open_shells(&self) -> usize {
+        self.record().open_shells
     }
 
     /// Whether the u2 server is running on it.

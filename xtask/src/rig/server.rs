@@ -2,9 +2,11 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -12,26 +14,31 @@ use anyhow::{Context, Result, ensure};
 use super::lock;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+const SERVER_PORTS: Range<u16> = 20_000..32_000;
+/// Keeps apart the ports of rigs in processes with neighbouring ids.
+const SERVER_PORT_STRIDE: u32 = 499;
 /// No mDNS, no scan for emulators, no USB.
 const ISOLATION: [(&str, &str); 3] = [("ADB_MDNS", "0"), ("ADB_EMU", "0"), ("ADB_USB", "0")];
 
-pub(super) struct AdbServer {
+pub(crate) struct AdbServer {
+    adb: PathBuf,
     port: u16,
     home: PathBuf,
     process: Mutex<Option<Child>>,
 }
 
 impl AdbServer {
-    pub(super) fn start(home: &Path) -> Result<Self> {
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-        let server = Self { port, home: home.to_owned(), process: Mutex::default() };
+    /// Runs the program `adb` as a server that keeps its key in `home`.
+    pub(crate) fn start(adb: &Path, home: &Path) -> Result<Self> {
+        let (adb, port, home) = (adb.to_owned(), free_port()?, home.to_owned());
+        let server = Self { adb, port, home, process: Mutex::default() };
         server.restart()?;
         Ok(server)
     }
 
     pub(super) fn restart(&self) -> Result<()> {
         self.kill();
-        let process = Command::new("adb")
+        let process = Command::new(&self.adb)
             .args(["-L", &format!("tcp:{}", self.port), "server", "nodaemon"])
             .envs([("HOME", &self.home), ("TMPDIR", &self.home)])
             .envs(ISOLATION)
@@ -63,7 +70,7 @@ impl AdbServer {
         wait_until("the phone to be listed", || is_listed(&format!("{serial}\t{state}")))
     }
 
-    pub(super) fn client_env(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn client_env(&self) -> Vec<(&'static str, String)> {
         // The second is for adbutils. With the rest, a server that a client starts is isolated too.
         let address = [
             ("ADB_SERVER_SOCKET", format!("tcp:127.0.0.1:{}", self.port)),
@@ -90,6 +97,18 @@ impl Drop for AdbServer {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// A port that is free now. It lies below those that the system hands out, and this process never
+/// offers it twice, so no phone or other server takes it in the moment before adb listens.
+fn free_port() -> Result<u16> {
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let first = std::process::id().wrapping_mul(SERVER_PORT_STRIDE);
+    let next = || first.wrapping_add(TRIED.fetch_add(1, Ordering::Relaxed)) as usize;
+    let mut ports = SERVER_PORTS.filter_map(|_| { SERVER_PORTS }.nth(next() % SERVER_PORTS.len()));
+    ports
+        .find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok())
+        .context("no port is free")
 }
 
 fn wait_until(what: &str, is_so: impl Fn() -> bool) -> Result<()> {

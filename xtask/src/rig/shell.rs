@@ -51,6 +51,13 @@ impl Shell {
     }
 
     pub(super) async fn run(self, stream: DuplexStream, phone: &Phone) -> io::Result<()> {
+        phone.record().open_shells += 1;
+        let ended = self.run_to_its_end(stream, phone).await;
+        phone.record().open_shells -= 1;
+        ended
+    }
+
+    async fn run_to_its_end(self, stream: DuplexStream, phone: &Phone) -> io::Result<()> {
         let is_awaited =
             |at: &Moment| matches!(at, Moment::Request(it) if self.command.contains(it));
         let is_late = phone.faults.pass(is_awaited).await;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tapline_device::SettingsPanel;
 
 use crate::apps::{self, AppId};
+use crate::field::Format;
 use crate::layout::Column;
 use crate::view::Command;
 use crate::world::World;
@@ -28,6 +29,7 @@ pub(crate) enum Page {
     Display,
     Accessibility,
     About,
+    DeviceName,
     /// A page that is only its title.
     Other(String),
 }
@@ -59,6 +61,7 @@ impl Page {
             Self::Display => "Display",
             Self::Accessibility => "Accessibility",
             Self::About => "About phone",
+            Self::DeviceName => "Device name",
             Self::Other(title) => title,
         }
     }
@@ -117,9 +120,13 @@ impl Page {
                 link(&mut page, other("Display size and text"), "");
             }
             Self::About => {
-                link(&mut page, other("Device name"), "Sim Phone");
+                link(&mut page, Self::DeviceName, "Sim Phone");
                 link(&mut page, other("Android version"), "14");
                 link(&mut page, other("Build number"), "SIM.1");
+            }
+            Self::DeviceName => {
+                page.field("android:id/edit", "", Format::Plain);
+                page.button("android:id/button2", "Cancel", Command::Back);
             }
             Self::Other(_) => page.text("empty", "Nothing to set here"),
         }

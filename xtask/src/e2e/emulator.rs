@@ -1,0 +1,179 @@
+//! A headless emulator from the Android SDK, with a virtual device and an adb server of its own.
+
+use std::env;
+use std::fs::{self, File};
+use std::io::Write;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use super::settings::Target;
+use crate::rig::AdbServer;
+use crate::suite::eventually_within;
+use crate::user::Outcome;
+
+const NAME: &str = "tapline-e2e";
+const BOOT_SECONDS: u64 = 600;
+const HEADLESS: &str = "-no-window -gpu swiftshader_indirect -no-snapshot -noaudio -no-boot-anim";
+const ABI: &str = if cfg!(target_arch = "aarch64") { "arm64-v8a" } else { "x86_64" };
+const OTHER_WAYS: &str = "Or give --serial for an attached phone, or --rig for simulated ones.";
+
+const ADB: &str = "platform-tools/adb";
+const AVD_MANAGER: &str = "cmdline-tools/latest/bin/avdmanager";
+const EMULATOR: &str = "emulator/emulator";
+
+pub(super) fn sdk_root() -> Option<PathBuf> {
+    let named = ["ANDROID_HOME", "ANDROID_SDK_ROOT"].into_iter().filter_map(env::var_os);
+    named.map(PathBuf::from).find(|root| root.is_dir())
+}
+
+/// An SDK that has all that is needed.
+#[derive(Debug)]
+pub(super) struct Sdk {
+    root: PathBuf,
+    image: String,
+}
+
+impl Sdk {
+    pub(super) fn find(api: u32) -> Result<Self> {
+        Self::at(sdk_root(), api)
+    }
+
+    fn at(root: Option<PathBuf>, api: u32) -> Result<Self> {
+        let image = format!("system-images;android-{api};google_apis;{ABI}");
+        let parts = [
+            ("cmdline-tools;latest", AVD_MANAGER),
+            ("platform-tools", ADB),
+            ("emulator", EMULATOR),
+            (&image, &image.replace(';', "/")),
+        ];
+        let is_there = |path| root.as_ref().is_some_and(|root| root.join(path).exists());
+        let missing = parts.iter().filter(|(_, path)| !is_there(path));
+        let missing: String = missing.map(|(package, _)| format!(" '{package}'")).collect();
+        let remedy = format!("\n    sdkmanager --install{missing}\n{OTHER_WAYS}");
+        match root {
+            Some(root) if missing.is_empty() => Ok(Self { root, image }),
+            Some(root) => {
+                bail!("the Android SDK in {} is incomplete. Run:{remedy}", root.display())
+            }
+            None => bail!("there is no Android SDK. Set ANDROID_HOME to one, and run:{remedy}"),
+        }
+    }
+
+    /// One of its programs, which keeps its keys and virtual devices in `home`.
+    fn command(&self, program: &str, home: &Path) -> Command {
+        let mut command = Command::new(self.root.join(program));
+        command.env("HOME", home).env("ANDROID_AVD_HOME", home);
+        for name in ["ANDROID_USER_HOME", "ANDROID_EMULATOR_HOME"] {
+            command.env(name, home.join(".android"));
+        }
+        command.env_remove("ANDROID_SDK_HOME").env_remove("ANDROID_PREFS_ROOT");
+        command
+    }
+
+    fn create_device(&self, home: &Path) -> Result<()> {
+        let mut create = self.command(AVD_MANAGER, home);
+        create.args([
+            "create",
+            "avd",
+            "--name",
+            NAME,
+            "--device",
+            "pixel",
+            "--package",
+            &self.image,
+        ]);
+        create.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut creating = create.spawn().context("cannot run avdmanager")?;
+        // It may ask whether to make a custom hardware profile.
+        creating.stdin.take().map(|mut stdin| stdin.write_all(b"no\n"));
+        Outcome::from(creating.wait_with_output()?).exits(0).context("avdmanager failed").map(drop)
+    }
+}
+
+/// Dropping it ends the emulator and its server, and deletes the virtual device.
+pub(super) struct Emulator {
+    process: Child,
+    target: Target,
+    _server: AdbServer,
+    home: TempDir,
+}
+
+impl Emulator {
+    pub(super) fn boot(sdk: &Sdk) -> Result<Self> {
+        let (home, adb) = (TempDir::with_prefix("tapline-avd-")?, sdk.root.join(ADB));
+        // First, because the emulator trusts the key that the server makes.
+        let server = AdbServer::start(&adb, home.path())?;
+        sdk.create_device(home.path())?;
+
+        let (port, env) = (free_console_port()?, server.client_env());
+        let log = File::create(home.path().join("emulator.log"))?;
+        let mut start = sdk.command(EMULATOR, home.path());
+        start.args(["-avd", NAME, "-port", &port.to_string()]).args(HEADLESS.split(' '));
+        start.envs(env.clone()).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let process = start.spawn().context("cannot run the emulator")?;
+        let target = Target { adb, env, serial: format!("emulator-{port}") };
+        eprintln!("Booting {} as {}.", sdk.image, target.serial);
+
+        let mut emulator = Self { process, target, _server: server, home };
+        emulator.await_boot().with_context(|| emulator.log())?;
+        emulator.target.shell("input keyevent 82")?;
+        for scale in ["window_animation", "transition_animation", "animator_duration"] {
+            emulator.target.shell(&format!("settings put global {scale}_scale 0"))?;
+        }
+        Ok(emulator)
+    }
+
+    pub(super) fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn await_boot(&mut self) -> Result<()> {
+        eventually_within(BOOT_SECONDS, "the emulator has booted", || {
+            ensure!(self.process.try_wait()?.is_none(), "the emulator ended as it booted");
+            Ok(self.target.shell("getprop sys.boot_completed").is_ok_and(|done| done == "1"))
+        })
+    }
+
+    fn log(&self) -> String {
+        let log = fs::read(self.home.path().join("emulator.log")).unwrap_or_default();
+        format!("the emulator printed:\n{}", String::from_utf8_lossy(&log))
+    }
+}
+
+impl Drop for Emulator {
+    fn drop(&mut self) {
+        // Its disk is thrown away, so it need not shut down in order.
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+/// An emulator takes an even port for its console, and the next for adb. Those below 5586 are
+/// left out, because the developer's own adb server would find an emulator there.
+fn free_console_port() -> Result<u16> {
+    let is_free = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
+    let port = (5586..=5682).step_by(2).find(|port| is_free(*port) && is_free(port + 1));
+    port.context("no port is free for an emulator")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn just_the_missing_parts_of_an_sdk_are_named() {
+        assert!(Sdk::at(None, 34).unwrap_err().to_string().contains("ANDROID_HOME"));
+
+        let sdk = tempfile::tempdir().unwrap();
+        for part in [ADB, AVD_MANAGER, &format!("system-images/android-34/google_apis/{ABI}")] {
+            fs::create_dir_all(sdk.path().join(part)).unwrap();
+        }
+        let complaint = |api| Sdk::at(Some(sdk.path().into()), api).unwrap_err().to_string();
+        assert!(complaint(34).contains("--install 'emulator'\n"));
+        assert!(complaint(29).contains("--install 'emulator' 'system-images;android-29;"));
+    }
+}

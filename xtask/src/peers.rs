@@ -1,0 +1,59 @@
+//! `cargo xtask peers`: other people's clients drive the rig, which shows that it speaks adb's and
+//! the u2 server's protocols and not just Tapline's reading of them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use tapline_sim::State;
+
+use crate::binary::{isolated, target_dir, workspace};
+use crate::rig::{Rig, Setup};
+use crate::suite::{Suite, eventually, same, workers};
+use crate::user::Outcome;
+
+type Check = fn(&State) -> Result<()>;
+
+/// The functions of `drive.py`, and what each must leave on the phone.
+const CLIENTS: [(&str, Check); 2] = [
+    ("adbutils", |phone| same((phone.counter, &*phone.screen), (1, "launcher/home"))),
+    ("uiautomator2", |phone| {
+        let messages: Vec<_> = phone.entries.iter().map(|form| form.get("message")).collect();
+        same(messages, [Some(&"Grüße, 世界".to_owned())])
+    }),
+];
+
+/// Runs each client on several API levels.
+pub fn run() -> Result<ExitCode> {
+    let python = &python_with_clients()?;
+    let mut suite = Suite::default();
+    for api in [26, 30, 34] {
+        for (client, check) in CLIENTS {
+            suite.add(format!("{client}, API {api}"), move || drive(python, client, api, check));
+        }
+    }
+    Ok(suite.run(workers()))
+}
+
+fn python_with_clients() -> Result<PathBuf> {
+    let venv = target_dir().join("peers-venv");
+    let python = venv.join("bin/python");
+    if !python.exists() {
+        let made = Command::new("python3").args(["-m", "venv"]).arg(&venv).output();
+        Outcome::from(made.context("cannot run python3")?).exits(0)?;
+    }
+    let mut pip = Command::new(&python);
+    pip.args(["-m", "pip", "install", "--quiet", "--requirement"]);
+    Outcome::from(pip.arg(workspace().join("xtask/peers/requirements.txt")).output()?).exits(0)?;
+    Ok(python)
+}
+
+fn drive(python: &Path, client: &str, api: u32, check: Check) -> Result<()> {
+    let (rig, home) = (Rig::start()?, tempfile::tempdir()?);
+    let phone = rig.add_sim(Setup { api, ..Setup::default() })?;
+    let mut script = isolated(python, home.path());
+    script.envs(rig.env()).arg(workspace().join("xtask/peers/drive.py"));
+    Outcome::from(script.args([client, phone.serial(), &api.to_string()]).output()?).exits(0)?;
+    eventually("the u2 server has ended", || Ok(!phone.runs_u2()))?;
+    check(&phone.sim()?.state())
+}
