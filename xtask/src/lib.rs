@@ -6,7 +6,9 @@ pub mod binary;
 pub mod chaos;
 #[cfg(unix)]
 pub mod e2e;
+pub mod eval;
 pub mod fuzz;
+pub mod mcp;
 pub mod layers;
 #[cfg(unix)]
 pub mod peers;

@@ -24,6 +24,10 @@ enum Task {
     /// Check Tapline against conformance cases and output recorded on real phones.
     #[cfg(unix)]
     Recorded(tapline_xtask::recorded::Recorded),
+    /// Measure how many goals a model reaches on the simulated phone.
+    Eval(tapline_xtask::eval::Eval),
+    /// Drive `tapline mcp` with the official Python client.
+    Mcp,
     /// Fuzz the parsers.
     Fuzz(tapline_xtask::fuzz::Fuzz),
     /// Write docs/tools.md from the catalog.
@@ -48,6 +52,8 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Peers => return tapline_xtask::peers::run(),
         #[cfg(unix)]
         Task::Recorded(recorded) => return recorded.run(),
+        Task::Eval(eval) => return eval.run(),
+        Task::Mcp => tapline_xtask::mcp::run()?,
         Task::Fuzz(fuzz) => fuzz.run()?,
         Task::Tools => tapline_xtask::tool_reference::run()?,
         #[cfg(unix)]

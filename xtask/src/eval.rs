@@ -1,0 +1,145 @@
+//! `cargo xtask eval`: how many goals a model reaches on `sim`, by the phone's account and not its own.
+
+mod goals;
+
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde_json::{Value, json};
+use tapline_sim::SimPhone;
+use tempfile::TempDir;
+
+use self::goals::{GOALS, Goal};
+use crate::binary::Binary;
+
+/// What a model's client needs from the developer's environment.
+const PASSED_ON: [&str; 7] = [
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "GEMINI_API_KEY",
+    "HTTPS_PROXY",
+    "https_proxy",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+];
+
+/// The arguments of `cargo xtask eval`.
+#[derive(Args)]
+pub struct Eval {
+    /// The model, as for `tapline do`
+    #[arg(long, value_name = "NAME", required_unless_present = "known_ways")]
+    model: Option<String>,
+    /// Its endpoint, if not its vendor's
+    #[arg(long, value_name = "URL")]
+    model_url: Option<String>,
+    /// `tools` or `json-schema`
+    #[arg(long, value_name = "MODE", default_value = "tools")]
+    model_mode: String,
+    /// Only the goals with these numbers
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    only: Vec<usize>,
+    /// The most calls to spend on a goal
+    #[arg(long, value_name = "N", default_value = "25")]
+    max_actions: u32,
+    /// Use no model: check that each goal can be reached, by a way that is known
+    #[arg(long, conflicts_with = "model")]
+    known_ways: bool,
+}
+
+impl Eval {
+    /// Prints a row for each goal. A missed goal is a finding, and a failure only on a known way.
+    pub fn run(&self) -> Result<ExitCode> {
+        let count = GOALS.len();
+        ensure!(self.only.iter().all(|it| (1..=count).contains(it)), "the goals are 1 to {count}");
+        let binary = Binary::find()?;
+        let (mut tried, mut reached, mut totals) = (0, 0, [0; 4]);
+        println!(
+            " #  phone    run        calls  model calls  tokens in  tokens out  seconds  goal"
+        );
+        let is_chosen = |number: &usize| self.only.is_empty() || self.only.contains(number);
+        for (number, goal) in (1..).zip(GOALS).filter(|(number, _)| is_chosen(number)) {
+            let began = Instant::now();
+            let (is_reached, run) = self.attempt(&binary, goal)?;
+            let costs @ [calls, asked, sent, received] = costs(&run);
+            println!(
+                "{number:2}  {:7}  {:9}  {calls:5}  {asked:11}  {sent:9}  {received:10}  {:7.1}  {}",
+                if is_reached { "reached" } else { "missed" },
+                run["status"].as_str().unwrap_or_default(),
+                began.elapsed().as_secs_f64(),
+                goal.words,
+            );
+            if let Some(error) = run["error"].as_str() {
+                println!("    {}", error.replace(char::is_control, " "));
+            }
+            (tried, reached) = (tried + 1, reached + usize::from(is_reached));
+            totals.iter_mut().zip(costs).for_each(|(total, cost)| *total += cost);
+        }
+        let [calls, asked, sent, received] = totals;
+        let score = format!("{reached} of {tried} reached");
+        println!("    {score:18}  {calls:5}  {asked:11}  {sent:9}  {received:10}");
+        Ok(ExitCode::from(u8::from(self.known_ways && reached < tried)))
+    }
+
+    /// Each goal gets a phone of its own. Payments are approved, since no money is real.
+    fn attempt(&self, binary: &Binary, goal: &Goal) -> Result<(bool, Value)> {
+        let home = TempDir::with_prefix("tapline-eval-")?;
+        let state = home.path().join("workflows/workflows.sqlite3-phones/sim.json");
+        let phone = SimPhone::open("sim", state)?;
+        phone.set_quirks(goal.quirks)?;
+
+        let mut command = binary.command(home.path());
+        match &self.model {
+            Some(model) => self.ask(model, goal, &mut command),
+            None => {
+                fs::write(home.path().join("way.json"), workflow(goal)?.to_string())?;
+                command.args(["run", "way.json"]);
+            }
+        }
+        let output = command
+            .args(["-d", "sim", "--yes", "--json"])
+            .env("TAPLINE_PARAM_PIN", "7391")
+            .output()?;
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        ensure!(matches!(output.status.code(), Some(0 | 1)), "{}", stderr.trim_end());
+        Ok(((goal.is_reached)(&phone.state()), serde_json::from_slice(&output.stdout)?))
+    }
+
+    fn ask(&self, model: &str, goal: &Goal, command: &mut Command) {
+        command.args(["do", goal.words, "--model", model, "--model-mode", &self.model_mode]);
+        command.args(["--max-actions", &self.max_actions.to_string()]);
+        command.args(self.model_url.iter().flat_map(|url| ["--model-url", url]));
+        command.args(goal.words.contains("{pin}").then_some("--secret=pin"));
+        command.envs(PASSED_ON.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+    }
+}
+
+/// The calls on the phone, the model calls, and the tokens in and out.
+fn costs(run: &Value) -> [u64; 4] {
+    let results = || run["step_results"].as_array().into_iter().flatten();
+    let usage = |key: &str| results().filter_map(|it| it["goal"]["usage"][key].as_u64()).sum();
+    let calls = results().filter_map(|it| it["calls"].as_array()).map(|it| it.len() as u64).sum();
+    [calls, usage("model_calls"), usage("input_tokens"), usage("output_tokens")]
+}
+
+fn workflow(goal: &Goal) -> Result<Value> {
+    let step = |(number, call): (u32, &str)| {
+        let (tool, args) = match call.split_once(": ") {
+            None => ("tap", json!({ "text": call })),
+            Some((tool @ "type_text", typing)) => {
+                let (field, text) = typing.split_once('=').context("expected FIELD=TEXT")?;
+                (tool, json!({ "target_view_id": field, "text": text }))
+            }
+            Some((tool, args)) if args.starts_with('{') => (tool, serde_json::from_str(args)?),
+            Some((tool, text)) => (tool, json!({ "text": text })),
+        };
+        Ok(json!({ "id": format!("step-{number}"), "tool": tool, "args": args }))
+    };
+    let steps = (1..).zip(goal.way.iter().flat_map(|part| part.split(" > "))).map(step);
+    Ok(json!({
+        "version": 1, "id": "way", "title": "A known way",
+        "parameters": [{ "name": "pin", "secret": true }], "steps": steps.collect::<Result<Value>>()?,
+    }))
+}
