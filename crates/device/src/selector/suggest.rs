@@ -1,6 +1,8 @@
 //! Writing a selector for an element.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::matching::{distance, names};
 use super::{Role, Selector};
@@ -8,6 +10,8 @@ use crate::{Element, Scene, text};
 
 /// Relations and counts are tried on screens up to this size; each try reads the whole screen.
 const MAX_SEARCHED_NODES: usize = 2_000;
+/// Searches times nodes, for one suggester. It covers every element of a screen of 500 nodes.
+const SEARCH_BUDGET: usize = 250_000;
 const ANCHORS_TRIED: usize = 3;
 const MAX_INDEX: usize = 30;
 const MAX_ANCHOR_CHARS: usize = 60;
@@ -17,13 +21,17 @@ type Fields = Vec<(&'static str, String)>;
 /// Suggests, for any element of one scene, an exact selector that resolves to it alone.
 ///
 /// It prefers what outlasts a redesign: a label or an id, then a neighbouring label, then a
-/// count, and a node id only when nothing else serves.
+/// count, and a node id only when nothing else serves. On a screen with many hundreds of
+/// look-alikes, those asked about last get node ids too, so that listing it stays quick.
 #[derive(Debug)]
 pub struct Suggester<'a> {
     scene: &'a Scene,
     /// How many elements answer to each key and value, so that most need no search.
     counts: HashMap<(&'static str, String), usize>,
     is_quotable: fn(&str) -> bool,
+    /// The labels that other elements can be placed by.
+    anchors: OnceLock<Vec<Element<'a>>>,
+    nodes_searched: AtomicUsize,
 }
 
 impl<'a> Suggester<'a> {
@@ -42,13 +50,15 @@ impl<'a> Suggester<'a> {
                 *counts.entry(name).or_default() += 1;
             }
         }
-        Self { scene, counts, is_quotable: |_| true }
+        let (anchors, nodes_searched) = Default::default();
+        Self { scene, counts, is_quotable: |_| true, anchors, nodes_searched }
     }
 
-    /// Keeps labels that fail this test, such as sensitive ones, out of the suggestions.
+    /// Keeps labels that fail this test, such as sensitive ones, out of the suggestions. So it
+    /// does with view ids, other than plain resource names such as `password_field`.
     #[must_use]
     pub fn quoting_only(self, is_quotable: fn(&str) -> bool) -> Self {
-        Self { is_quotable, ..self }
+        Self { is_quotable, anchors: OnceLock::new(), ..self }
     }
 
     /// A selector that resolves to `element`.
@@ -66,8 +76,7 @@ impl<'a> Suggester<'a> {
     /// Like [`selector_for`](Self::selector_for), but never by the element's own label: for
     /// reading a label that differs from run to run.
     pub fn selector_for_any_label(&self, element: Element<'a>) -> Selector {
-        let names =
-            [("view_id", element.short_view_id()), ("class_name", element.short_class_name())];
+        let names = [("view_id", self.id_of(element)), ("class_name", element.short_class_name())];
         let names = names.map(|(key, value)| vec![(key, value.to_owned())]);
         let fields = self.search(element, &names);
         let fields = fields.unwrap_or_else(|| vec![("node_id", element.node_id())]);
@@ -76,7 +85,7 @@ impl<'a> Suggester<'a> {
 
     fn names_of(&self, element: Element<'a>) -> Vec<Fields> {
         let exact = |key, value: &str| vec![(key, value.to_owned()), ("match", "exact".to_owned())];
-        let by_id = vec![("view_id", element.short_view_id().to_owned())];
+        let by_id = vec![("view_id", self.id_of(element).to_owned())];
         let by_description = exact("content_description", &element.content_description);
         let names = if element.is_editable() {
             // What a field holds is no name for it.
@@ -85,15 +94,24 @@ impl<'a> Suggester<'a> {
             [exact("text", &element.text), by_description, by_id]
         };
         let is_usable = |(key, value): &(&str, String)| {
-            !text::fold(value).is_empty() && (*key == "view_id" || self.can_quote(value))
+            !text::fold(value).is_empty()
+                && if *key == "view_id" { stays_literal(value) } else { self.can_quote(value) }
         };
         names.into_iter().filter(|name| name.first().is_some_and(is_usable)).collect()
+    }
+
+    /// Its view id, or nothing. Web pages and Compose make ids of what the screen shows.
+    fn id_of(&self, element: Element<'a>) -> &'a str {
+        let id = element.node().short_view_id();
+        let is_resource_name = id.starts_with(|c: char| c.is_ascii_alphabetic())
+            && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_resource_name || (self.is_quotable)(id) { id } else { "" }
     }
 
     /// Icon fonts put private-use characters in labels, which nobody can read or type.
     fn can_quote(&self, label: &str) -> bool {
         let is_glyph = |c| matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{F0000}'..);
-        !label.contains(is_glyph) && (self.is_quotable)(label)
+        !label.contains(is_glyph) && stays_literal(label) && (self.is_quotable)(label)
     }
 
     fn is_unique(&self, name: &Fields) -> bool {
@@ -102,10 +120,14 @@ impl<'a> Suggester<'a> {
     }
 
     fn search(&self, element: Element<'a>, names: &[Fields]) -> Option<Fields> {
-        if self.scene.elements().len() > MAX_SEARCHED_NODES {
+        let nodes = self.scene.elements().len();
+        if nodes > MAX_SEARCHED_NODES
+            || self.nodes_searched.fetch_add(nodes, Ordering::Relaxed) >= SEARCH_BUDGET
+        {
             return None;
         }
-        let names = || names.iter().filter(|name| name.iter().all(|(_, value)| !value.is_empty()));
+        let is_usable = |(_, value): &(&str, String)| !value.is_empty() && stays_literal(value);
+        let names = || names.iter().filter(|name| name.iter().all(is_usable));
         let with = |name: &Fields, field| name.iter().cloned().chain([field]).collect::<Fields>();
         let resolves = |fields: &Fields| {
             let selector = Selector::from_fields("", fields.iter().cloned());
@@ -139,23 +161,31 @@ impl<'a> Suggester<'a> {
     fn anchors_of(&self, element: Element<'a>) -> Fields {
         let is_anchor = |other: &Element<'a>| {
             let label = other.label();
-            *other != element
-                && !other.is_editable()
+            !other.is_editable()
                 && label.chars().any(char::is_alphabetic)
                 && label.chars().count() <= MAX_ANCHOR_CHARS
                 && self.is_unique(&vec![("text", label.to_owned())])
                 && self.can_quote(label)
         };
-        let mut anchors: Vec<_> = (self.scene.elements().filter(is_anchor))
+        let all = self.anchors.get_or_init(|| self.scene.elements().filter(is_anchor).collect());
+        let mut anchors: Vec<_> = (all.iter().filter(|anchor| **anchor != element))
             .filter_map(|anchor| {
                 let stands = |key: &&str| distance(key, element.bounds, anchor.bounds).is_some();
                 let relation = Selector::RELATION_KEYS.into_iter().find(stands)?;
                 let nearness = distance("near", element.bounds, anchor.bounds)?;
                 // A caption usually comes before what it names.
-                Some(((relation == "above", nearness), (relation, anchor.label().to_owned())))
+                Some(((relation == "above", nearness), (relation, anchor.node().label())))
             })
             .collect();
         anchors.sort();
-        anchors.into_iter().take(ANCHORS_TRIED).map(|(_, anchor)| anchor).collect()
+        let nearest = anchors.into_iter().take(ANCHORS_TRIED);
+        nearest.map(|(_, (relation, label))| (relation, label.to_owned())).collect()
     }
+}
+
+/// In a workflow, `{name}` would be taken for a placeholder, and there is no way to escape it.
+fn stays_literal(value: &str) -> bool {
+    let mut after_braces = value.split('{').skip(1);
+    !after_braces
+        .any(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()) && rest.contains('}'))
 }

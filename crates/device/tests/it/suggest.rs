@@ -44,3 +44,44 @@ fn a_label_that_varies_or_is_sensitive_is_not_quoted() {
         assert!(!discreet.selector_for(element).to_string().contains("Milk"));
     }
 }
+
+#[test]
+fn an_id_made_of_sensitive_text_is_not_quoted_but_a_resource_name_is() {
+    let scene = screen(
+        r#"<node class="Row" resource-id="row-ann@example.org" bounds="0,0,300,100"/>
+           <node class="EditText" resource-id="app:id/password" bounds="0,100,300,200"/>"#,
+    );
+    let discreet = Suggester::new(&scene).quoting_only(|_| false);
+    let [row, field] = ["0.0", "0.1"].map(|node_id| scene.element(node_id).unwrap());
+    assert_eq!(discreet.selector_for(row).to_string(), r#"class_name "Row""#);
+    assert_eq!(discreet.selector_for_any_label(row).to_string(), r#"class_name "Row""#);
+    assert_eq!(discreet.selector_for(field).to_string(), r#"view_id "password""#);
+}
+
+#[test]
+fn searching_among_very_many_look_alikes_is_bounded() {
+    let twin = r#"<node class="Star" bounds="0,0,9,9"/>"#;
+    let scene = screen(&(twin.repeat(2) + &"<node/>".repeat(1_990)));
+    let (suggester, second) = (Suggester::new(&scene), scene.element("0.1").unwrap());
+    let mut suggestions: Vec<_> =
+        (0..130).map(|_| suggester.selector_for(second).to_string()).collect();
+    suggestions.dedup();
+    assert_eq!(suggestions, [r#"class_name "Star", index "1""#, r#"node_id "0.1""#]);
+}
+
+#[test]
+fn nothing_that_a_workflow_would_fill_in_is_quoted() {
+    let scene = screen(
+        r#"<node class="Text" text="Hello {name}" bounds="0,0,300,100"/>
+           <node class="Text" resource-id="row-{id}" bounds="0,100,300,200"/>
+           <node class="Text" text="{1, 2}" bounds="0,200,300,300"/>"#,
+    );
+    let suggester = Suggester::new(&scene);
+    for element in scene.elements() {
+        let both = [suggester.selector_for(element), suggester.selector_for_any_label(element)];
+        for selector in both.map(|selector| selector.to_string()) {
+            assert!(!selector.contains("{name}") && !selector.contains("{id}"), "{selector}");
+        }
+    }
+    assert_eq!(suggester.selector_for(scene.element("0.2").unwrap()).sought(), "{1, 2}");
+}
