@@ -10,7 +10,7 @@ use tapline_conditions::Registry;
 use tapline_model::{Decision, EventKind, Plan, Run, RunStatus, Skill, Store, Variables, Workflow};
 use tapline_runner::{Clock, Resume, Runner, Start, usage_problems};
 use tapline_schema::{Document, parse_advice};
-use tapline_sim::{Quirks, SimPhone};
+use tapline_sim::{Effect, Quirks, SimPhone};
 use tapline_store::SqliteStore;
 use tempfile::TempDir;
 
@@ -47,6 +47,30 @@ impl Bench {
     pub(crate) async fn run(&self, plan: Plan) -> Run {
         let start = Start::with(pin_for(&plan));
         self.runner().start(plan, &self.phone, start).await.unwrap()
+    }
+
+    pub(crate) async fn steps(&self, written: Value) -> Run {
+        self.run(plan(written)).await
+    }
+
+    /// A bench whose phone shows this page of Lab.
+    pub(crate) async fn in_lab(page: &str) -> Self {
+        let bench = Self::new();
+        assert_completed(&bench.steps(json!([open("Lab"), tap(page)])).await);
+        bench
+    }
+
+    /// A bench whose phone shows the home page of Bills.
+    pub(crate) async fn signed_in() -> Self {
+        let bench = Self::new();
+        assert_completed(&bench.steps(json!([open("Bills"), sign_in("1234")])).await);
+        bench
+    }
+
+    /// What the controls in Lab have reported.
+    pub(crate) fn reports(&self) -> Vec<String> {
+        let said = |effect| if let Effect::Reported(text) = effect { Some(text) } else { None };
+        self.phone.state().effects.into_iter().filter_map(said).collect()
     }
 
     pub(crate) async fn resume(&self, run_id: &str) -> Run {
@@ -130,7 +154,10 @@ pub(crate) fn workflow(written: Value) -> Workflow {
 }
 
 pub(crate) fn plan(written: Value) -> Plan {
-    with_skills(workflow(written))
+    let pay = workflow(json!({ "id": "pay", "parameters": [{ "name": "payee" }], "steps": [
+        link("bills://pay?payee={payee}&amount=5.00"), tap("Pay now"), read_into("receipt", "receipt_no"),
+    ] }));
+    with_skills(workflow(written)).with_skill(Skill::flow_template(pay).unwrap())
 }
 
 pub(crate) fn call(tool: &str, args: Value) -> Value {
@@ -143,6 +170,18 @@ pub(crate) fn tap(text: &str) -> Value {
 
 pub(crate) fn open(app: &str) -> Value {
     call("open_app", json!({ "target": app }))
+}
+
+pub(crate) fn link(url: &str) -> Value {
+    call("open_link", json!({ "url": url }))
+}
+
+pub(crate) fn sign_in(pin: &str) -> Value {
+    json!({ "kind": "skill", "skill_id": "sign-in", "args": { "pin": pin } })
+}
+
+pub(crate) fn read_into(name: &str, view_id: &str) -> Value {
+    with(call("read_text", json!({ "view_id": view_id })), json!({ "save_as": name }))
 }
 
 pub(crate) fn shows(text: &str) -> Value {

@@ -1,5 +1,20 @@
 //! Real files, the real runner, a real SQLite store and the simulated phone, together.
 #![cfg(test)]
 
+mod approvals;
 mod bench;
+mod crashes;
 mod fixtures;
+mod goals;
+mod halts;
+mod interrupts;
+mod outages;
+mod planner;
+mod receipts;
+mod retries;
+mod secrets;
+mod targets;
+mod tools;
+mod typing;
+mod unsettled;
+mod wire;

@@ -1,9 +1,14 @@
 //! One process's turn at driving one run.
 //!
-//! [`Drive`] is one struct whose methods are spread by subject. From the top down: `flow` moves
-//! between steps, `visit` does one step and `goal` one goal; `executor` lets skills, `interrupts`
-//! and planners make calls; `gate` takes each call through `approval`, `delivery` and `checks`;
-//! `eyes` looks, `link` outlasts a lost phone, and `evidence` explains a failure.
+//! [`Drive`] is one struct whose methods are spread by subject. From the top down:
+//!
+//! - `flow` moves between steps, `visit` does one step, and `goal` one goal;
+//! - `executor` lets skills, `interrupts` and planners make calls;
+//! - `gate` takes each call through its `waits`, `approval`, `delivery` and `checks`;
+//! - `eyes` and `sight` look, `link` outlasts a lost phone, and `evidence` explains a failure.
+//!
+//! A stop or a cancel drops the work at an `await` and commits the journal as it then is. So at
+//! each `await` the journal must be fit to resume from, or else [`Drive::busy`] must be held.
 
 mod approval;
 mod checks;
@@ -16,11 +21,13 @@ mod gate;
 mod goal;
 mod interrupts;
 mod link;
+mod sight;
+mod targets;
 mod visit;
+mod waits;
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tapline_device::{App, Device, Reply};
@@ -30,7 +37,7 @@ use tapline_model::{
 use tapline_policy::{Policy, Secrets};
 use tokio::time::{sleep, timeout};
 
-pub(crate) use self::flow::collected;
+use crate::history::History;
 use crate::journal::Journal;
 use crate::privacy::Privacy;
 use crate::state::{Fate, Inherited, Pinned};
@@ -51,15 +58,14 @@ pub(crate) struct Drive<'a> {
     /// Secrets that were given in advance, or just now, for an input step to take.
     secret_answers: BTreeSet<String>,
     inherited: Inherited,
-    /// For each step, how often the run has come to it and how its latest visit went.
-    history: HashMap<String, flow::Visits>,
+    history: History,
     eyes: eyes::Eyes,
     link: link::Link,
     apps: Option<Arc<[App]>>,
     /// Counts what may have changed the screen behind a tool's back, after which it starts over.
     disturbances: u64,
-    /// Set while an action is on its way, when the run must not be stopped.
-    acting: Arc<AtomicBool>,
+    /// While a clone of this lives, a stop or a cancel waits.
+    busy: Arc<()>,
     miss: evidence::Miss,
     evidence: Option<Evidence>,
 }
@@ -84,6 +90,12 @@ struct Failure {
     is_refusal: bool,
 }
 
+impl Failure {
+    fn on_screen(why: impl Into<String>, sought: impl Into<String>) -> Self {
+        Self { why: why.into(), sought: Some(sought.into()), ..Self::default() }
+    }
+}
+
 /// Why the work in hand is not done.
 enum Break {
     Fail(Failure),
@@ -96,7 +108,11 @@ impl Break {
     }
 
     fn on_screen(why: impl Into<String>, sought: impl Into<String>) -> Self {
-        Self::Fail(Failure { why: why.into(), sought: Some(sought.into()), ..Failure::default() })
+        Self::Fail(Failure::on_screen(why, sought))
+    }
+
+    fn refused_by_phone(why: &str) -> Self {
+        Self::on_screen(format!("the phone refused: {why}"), "")
     }
 
     fn refuse(why: impl Into<String>) -> Self {
@@ -148,7 +164,7 @@ impl<'a> Drive<'a> {
             plan,
             device,
             policy: policy.and(&runner.policy),
-            history: flow::history(run, &inherited),
+            history: History::new(&run.step_results, &inherited),
             journal,
             privacy: Arc::new(Privacy { secrets, forgotten }),
             scope: Arc::new(scope),
@@ -158,7 +174,7 @@ impl<'a> Drive<'a> {
             link: link::Link::default(),
             apps: None,
             disturbances: 0,
-            acting: Arc::default(),
+            busy: Arc::default(),
             miss: evidence::Miss::default(),
             evidence: None,
         })
@@ -169,9 +185,12 @@ impl<'a> Drive<'a> {
     }
 
     pub(crate) async fn resume(mut self) -> Result<Run, RunError> {
-        let waiting = self.journal.run.waiting.take();
-        if let Some(decision) = waiting.and_then(|waiting| waiting.decision) {
-            self.take_up(decision);
+        if let Some(waiting) = self.journal.run.waiting.take() {
+            // The time that a person took does not count against the step.
+            let visit = &mut self.journal.state.visit;
+            visit.flight().deadline = None;
+            visit.own.deadline = None;
+            waiting.decision.into_iter().for_each(|decision| self.take_up(decision));
         }
         self.journal.run.status = RunStatus::Running;
         self.journal.note(EventKind::Resumed, "resumed");
@@ -193,15 +212,11 @@ impl<'a> Drive<'a> {
                 visit.flight().approval.iter_mut().for_each(|approval| approval.granted = granted);
             }
         }
-        // The time that a person took does not count against the step.
-        visit.flight().deadline = None;
-        visit.own.deadline = None;
     }
 
     async fn drive(mut self, is_resumed: bool) -> Result<Run, RunError> {
         self.runner.notify(Notice::Began { run: &self.journal.run, plan: self.plan });
-        let watching = watch(self.runner, self.journal.run.id.clone(), self.acting.clone());
-        // Dropping the steps at any await is no worse than a crash there.
+        let watching = watch(self.runner, self.journal.run.id.clone(), Arc::downgrade(&self.busy));
         let outcome = tokio::select! {
             biased;
             outcome = self.steps(is_resumed) => outcome,
@@ -214,7 +229,7 @@ impl<'a> Drive<'a> {
             || self.journal.state.visit.intents().all(|it| it.fate.is_known())
         {
             // Receipts that are left behind do no harm, and phones sweep them later.
-            let _ = timeout(TIME_TO_TIDY, self.device.close_receipts(&self.journal.run.id)).await;
+            let _ = timeout(TIME_TO_TIDY, self.close_receipts()).await;
         }
         Ok(self.journal.run)
     }
@@ -254,6 +269,7 @@ impl<'a> Drive<'a> {
 
     /// Commits, and halts if the run has been cancelled or told to stop.
     async fn commit(&mut self) -> Result<(), Halt> {
+        let _busy = self.busy.clone();
         let cancelled_by = self.journal.commit().await.map_err(Halt::Store)?;
         self.link.has_uncommitted_fate = false;
         match cancelled_by {
@@ -265,8 +281,8 @@ impl<'a> Drive<'a> {
     }
 }
 
-/// Returns once the run should halt and no action is on its way.
-async fn watch(runner: &Runner, run_id: String, acting: Arc<AtomicBool>) -> Halt {
+/// Returns once the run should halt and is not busy.
+async fn watch(runner: &Runner, run_id: String, busy: Weak<()>) -> Halt {
     let halt = loop {
         tokio::select! {
             () = runner.stop.raised() => break Halt::Stopped,
@@ -277,7 +293,7 @@ async fn watch(runner: &Runner, run_id: String, acting: Arc<AtomicBool>) -> Halt
             break Halt::Cancelled(by);
         }
     };
-    while acting.load(Ordering::Relaxed) {
+    while busy.strong_count() > 1 {
         sleep(Duration::from_millis(10)).await;
     }
     halt

@@ -51,6 +51,7 @@
 mod config;
 mod drive;
 mod error;
+mod history;
 mod journal;
 mod memory;
 mod needs;

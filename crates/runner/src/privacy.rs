@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tapline_device::Scene;
+use tapline_device::{Scene, text};
 use tapline_model::{Origin, ToolCall};
 use tapline_policy::{Secrets, redact_scene, redact_text};
 use tapline_tools::Censor;
@@ -39,7 +39,13 @@ impl Privacy {
     /// Why nothing of the screen may be kept, if that is so.
     pub(crate) fn blindness(&self) -> Option<String> {
         let names = self.forgotten.join("`, `");
-        (!names.is_empty()).then(|| format!("the screen is withheld, since `{names}` was not given again and could not be masked"))
+        let why = format!("the screen is withheld: `{names}` was not given again, to be masked");
+        (!names.is_empty()).then_some(why)
+    }
+
+    /// A label might hold a forgotten secret, unless `call` spells it out.
+    pub(crate) fn may_quote(&self, label: &str, call: &ToolCall) -> bool {
+        self.forgotten.is_empty() || call.values().any(|value| text::contains(value, label))
     }
 
     pub(crate) fn censor(self: &Arc<Self>, call: &ToolCall, origin: Origin) -> CallCensor {

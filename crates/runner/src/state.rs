@@ -50,6 +50,7 @@ pub(crate) struct Visit {
     pub(crate) own: Flight,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) firing: Option<Firing>,
+    /// How often interrupts have fired since the step's own last call.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) firings: u32,
     #[serde(skip_serializing_if = "is_default")]
@@ -60,6 +61,11 @@ impl Visit {
     /// The call that is being made: an interrupt's while one fires, else the step's own.
     pub(crate) fn flight(&mut self) -> &mut Flight {
         self.firing.as_mut().map_or(&mut self.own, |firing| &mut firing.flight)
+    }
+
+    /// The intent of the call that is being made.
+    pub(crate) fn intent(&self) -> Option<&Intent> {
+        self.firing.as_ref().map_or(&self.own, |firing| &firing.flight).intent.as_ref()
     }
 
     /// The step's own intent, then that of an interrupt which fired while it was being checked.
@@ -95,12 +101,22 @@ pub(crate) struct Flight {
     /// A planner's choice, which is made again on resume without asking the planner.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) chosen: Option<Box<Step>>,
+    /// Whether something has been done in preparation, such as scrolling.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) prepared: bool,
     /// When the present wait, for the target or for the check, gives up.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) deadline: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) approval: Option<Approval>,
     pub(crate) intent: Option<Intent>,
+}
+
+impl Flight {
+    /// Readies it for another try of a call that delivered nothing.
+    pub(crate) fn start_again(&mut self) {
+        (self.prepared, self.deadline, self.intent) = Default::default();
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -124,11 +140,21 @@ pub(crate) struct Subject {
 pub(crate) struct Intent {
     pub(crate) ticket: Ticket,
     pub(crate) before: Before,
+    /// What the screen's digest in `before` leaves out, and so must the digests after it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) restless: Restless,
     /// Whether `expected_state` held already, and so proves nothing afterwards.
     pub(crate) expectation_held: bool,
     /// The call's result, as far as it is known.
     pub(crate) result: CallResult,
     pub(crate) fate: Fate,
+}
+
+/// Where the elements are that change by themselves, and on a screen of how many nodes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Restless {
+    pub(crate) nodes: usize,
+    pub(crate) positions: BTreeSet<usize>,
 }
 
 impl Intent {

@@ -117,6 +117,12 @@ impl Tool {
         self.machine.only_sets_state()
     }
 
+    /// Whether a tool that was just started gives the right result on a screen that an earlier
+    /// start has already prepared.
+    pub fn can_start_over(&self) -> bool {
+        self.machine.can_start_over()
+    }
+
     /// Whether what it does depends on the app in front, unlike opening or stopping one.
     pub fn depends_on_screen(&self) -> bool {
         self.machine.depends_on_screen()

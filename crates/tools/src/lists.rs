@@ -235,4 +235,9 @@ impl Machine for ReadList {
         let stroke = if self.rewinding { PAGE } else { READ };
         Ok(Move::prepare(stroke.across(area, !self.rewinding)))
     }
+
+    /// Otherwise the rows that were scrolled past would be missing.
+    fn can_start_over(&self) -> bool {
+        self.rewinding
+    }
 }

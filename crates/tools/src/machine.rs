@@ -30,6 +30,10 @@ pub(crate) trait Machine: Send + Sync {
         false
     }
 
+    fn can_start_over(&self) -> bool {
+        true
+    }
+
     fn depends_on_screen(&self) -> bool {
         true
     }

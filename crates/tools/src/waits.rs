@@ -115,10 +115,12 @@ impl ForIdle {
 
 impl Machine for ForIdle {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
+        let scene = view.screen()?;
+        // Not the view's digest, which leaves out whatever keeps changing.
         let now = if self.include_bounds {
-            view.screen_fingerprint()?
+            scene.fingerprint(&Default::default())
         } else {
-            view.screen()?.content_fingerprint()
+            scene.content_fingerprint()
         };
         let since = match self.seen {
             None if !self.stable.is_zero() => {

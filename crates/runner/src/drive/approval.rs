@@ -2,20 +2,17 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tapline_device::{Element, Scene, Suggester, text};
+use tapline_device::{Element, Scene, text};
 use tapline_model::{
-    EventKind, Origin, Step, StepKind, Target, Variables, WaitReason, Waiting, WorkflowClass,
-    catalog, template,
+    EventKind, Step, StepKind, Variables, WaitReason, Waiting, WorkflowClass, template,
 };
-use tapline_policy::{REDACTED, Request, Verdict, is_sensitive};
+use tapline_policy::{Request, Verdict};
 use tapline_tools::Tool;
 
-use super::gate::{Call, label_of};
+use super::gate::Call;
+use super::targets::{label_of, labels_to_judge};
 use super::{Break, Drive, Halt};
 use crate::state::{Approval, Subject};
-
-/// How many of a control's labels policy reads when a model or a client chose it.
-const LABELS_JUDGED: usize = 8;
 
 impl Drive<'_> {
     /// Lets a call through, or says why not. With `may_ask` false, only a deny or a block stops it.
@@ -28,19 +25,7 @@ impl Drive<'_> {
         target: Option<Element<'_>>,
         may_ask: bool,
     ) -> Result<bool, Break> {
-        let label = target.map(label_of);
-        // Whoever is not the author could aim at a harmless part of a button that says "Pay".
-        let control = target
-            .filter(|t| call.origin != Origin::Author && !t.is_editable())
-            .and_then(Element::control);
-        let parts =
-            control.into_iter().filter(|control| !control.scrollable).flat_map(Element::subtree);
-        let others = parts
-            .filter(|part| part.is_labelled() && part.control() == control)
-            .map(|part| part.node().label());
-        let judged =
-            label.into_iter().chain(others.take(LABELS_JUDGED)).collect::<Vec<_>>().join("\n");
-
+        let judged = target.map(|it| labels_to_judge(it, call.origin)).unwrap_or_default();
         let mut request =
             Request::new(call.tool_call, call.step.policy, call.origin).target_label(&judged);
         if let Some(scene) = scene {
@@ -52,36 +37,39 @@ impl Drive<'_> {
             ));
         }
         let ruling = self.policy.judge(&request);
-        let masked = self.privacy.call(call.tool_call);
         match ruling.verdict {
             Verdict::Allow => {}
             Verdict::Ask if !may_ask => {}
-            Verdict::Ask => {
-                let on_screen = scene.filter(|_| tool.depends_on_screen());
-                let label = label
-                    .filter(|_| on_screen.is_some())
-                    .map(|label| self.privacy.secrets.mask(label));
-                let package = on_screen.map(|scene| scene.package().to_owned());
-                let subject = Subject {
-                    call: Some(masked.clone()),
-                    package,
-                    label: label.as_deref().map(digest),
-                };
-                let mut waiting = self.question(
-                    call.step,
-                    call.scope,
-                    format!("{masked}: {}", ruling.reason),
-                    scene,
-                );
-                waiting.target = label.map(|label| self.privacy.text(&label));
-                waiting.call = Some(masked);
-                self.ask(subject, waiting)?;
-            }
+            Verdict::Ask => self.ask_about(call, tool, scene, target, &ruling.reason)?,
             _ => return Err(Break::refuse(format!("policy forbids it: {}", ruling.reason))),
         }
         let is_sensitive = ruling.verdict == Verdict::Ask
             && ruling.class.is_some_and(|class| class != WorkflowClass::General);
         Ok(is_sensitive || call.is_marked || call.tool_call.irreversible || call.step.policy.asks())
+    }
+
+    fn ask_about(
+        &mut self,
+        call: Call<'_>,
+        tool: &Tool,
+        scene: Option<&Scene>,
+        target: Option<Element<'_>>,
+        reason: &str,
+    ) -> Result<(), Halt> {
+        let masked = self.privacy.call(call.tool_call);
+        let on_screen = scene.filter(|_| tool.depends_on_screen());
+        let label = on_screen.and(target).map(label_of);
+        let subject = Subject {
+            call: Some(masked.clone()),
+            package: on_screen.map(|scene| scene.package().to_owned()),
+            label: label.map(|label| digest(&self.privacy.secrets.mask(label))),
+        };
+        let mut waiting =
+            self.question(call.step, call.scope, format!("{masked}: {reason}"), scene);
+        let label = label.filter(|label| self.privacy.may_quote(label, call.tool_call));
+        waiting.target = label.map(|label| self.privacy.text(label));
+        waiting.call = Some(masked);
+        self.ask(subject, waiting)
     }
 
     /// A step that is no tool call is approved as a whole, before it begins.
@@ -111,9 +99,7 @@ impl Drive<'_> {
         };
         let waiting =
             self.question(step, scope, format!("{what}: {}", ruling.reason), scene.as_deref());
-        self.ask(subject, waiting)?;
-        self.journal.state.visit.own.approval = None;
-        Ok(())
+        Ok(self.ask(subject, waiting)?)
     }
 
     fn question(
@@ -185,44 +171,6 @@ impl Drive<'_> {
             "denied by {}",
             denial.and_then(|event| event.by.as_deref()).unwrap_or("a person")
         )))
-    }
-
-    /// The target as it is journaled. What no author wrote gets a selector, so it can be recorded.
-    pub(super) fn target_of(&self, call: Call<'_>, element: Option<Element<'_>>) -> Option<Target> {
-        let element = element?;
-        let label = self.privacy.secrets.mask(label_of(element));
-        let is_withheld = is_sensitive(&label) || !self.privacy.forgotten.is_empty();
-        let mut target = Target::new(if is_withheld { REDACTED } else { &label }, element.bounds);
-
-        let tool = call.tool_call.tool.as_str();
-        let takes_selector = catalog::find(tool).is_some_and(|spec| !spec.selectors.is_empty())
-            || tool == "tap_point";
-        if call.origin != Origin::Author
-            && takes_selector
-            && !call.tool_call.args.contains_key("start_x")
-        {
-            let masked = self.privacy.secrets.mask_scene(element.scene());
-            let is_quotable = |label: &str| {
-                !is_sensitive(label) && template::placeholders(label).next().is_none()
-            };
-            let suggester = Suggester::new(&masked).quoting_only(is_quotable);
-            let element = masked.elements().nth(element.position())?;
-            let selector = match tool {
-                "read_text" => suggester.selector_for_any_label(element),
-                // A row is better known by its label than by its place.
-                "tap" | "tap_point" | "long_press" | "double_tap" => {
-                    let caption = element
-                        .subtree()
-                        .find(|part| part.is_labelled() && part.control() == element.control());
-                    suggester
-                        .selector_for(caption.filter(|_| !element.checkable).unwrap_or(element))
-                }
-                _ => suggester.selector_for(element),
-            };
-            target.selector =
-                selector.fields().map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
-        }
-        Some(target)
     }
 }
 

@@ -6,20 +6,28 @@ use std::time::Duration;
 use tapline_conditions::{Context, check_expected};
 use tapline_device::Scene;
 use tapline_model::{Condition, ExpectedState, Step, Variables, template};
+use tokio::time::Instant;
 
-use super::eyes::Sight;
 use super::gate::Call;
+use super::sight::Sight;
 use super::{Break, Drive, Failure};
 
 impl Drive<'_> {
-    /// Evaluates `condition` once. An unreadable screen is an error, never a no.
+    /// Evaluates `condition` once. A screen that stays unreadable is an error, never a no.
     pub(super) async fn evaluate(
         &mut self,
         condition: &Condition,
         scope: &Variables,
     ) -> Result<bool, Break> {
-        let scene = self.scene_for(condition).await?.map_err(|why| Break::on_screen(why, ""))?;
-        self.holds(condition, scene.as_deref(), scope)
+        let (config, began) = (&self.runner.config, Instant::now());
+        loop {
+            let is_last = began.elapsed() >= config.step_timeout;
+            match self.scene_for(condition).await? {
+                Ok(scene) => return self.holds(condition, scene.as_deref(), scope),
+                Err(why) if is_last => return Err(Break::on_screen(why, "")),
+                Err(_) => self.pause(config.look_interval).await,
+            }
+        }
     }
 
     /// The screen if `condition` needs it, or why it cannot be read.
@@ -42,9 +50,7 @@ impl Drive<'_> {
     ) -> Result<bool, Break> {
         let succeeded = |step_id: &str| {
             let inner = self.journal.calls.iter().rfind(|call| call.step_id == step_id);
-            inner
-                .map(|call| call.success)
-                .or_else(|| self.history.get(step_id).map(|seen| seen.succeeded))
+            inner.map(|call| call.success).or_else(|| self.history.succeeded(step_id))
         };
         let elapsed = self.journal.state.visit.began.map(|began| self.journal.clock.since(began));
         let context = Context::new()
@@ -109,8 +115,7 @@ impl Drive<'_> {
         if expected.is_empty() {
             return Ok(Vec::new());
         }
-        let mut sight = Sight::new(self);
-        sight.wants_screen = true;
+        let mut sight = Sight::new(self, true);
         loop {
             sight.renew(self).await?;
             match self.verdict(expected, scope, &sight).await? {
@@ -140,12 +145,7 @@ impl Drive<'_> {
             }
             None => (sight.trouble().unwrap_or_default().to_owned(), String::new()),
         };
-        Ok(Err(Failure {
-            why,
-            sought: Some(sought),
-            expected: Some(expected.to_string()),
-            is_refusal: false,
-        }))
+        Ok(Err(Failure { expected: Some(expected.to_string()), ..Failure::on_screen(why, sought) }))
     }
 
     /// Whether the call's `expected_state` holds on `scene`; `None` if that proves nothing.
@@ -154,7 +154,7 @@ impl Drive<'_> {
         call: Call<'_>,
         scene: Option<&Scene>,
     ) -> Result<Option<bool>, Break> {
-        let Some(expected) = &call.step.expected_state else { return Ok(None) };
+        let Some(expected) = call.expected() else { return Ok(None) };
         // Filled even with no scene, so that an expectation with no value fails before the action.
         let expected = expected.filled(call.scope).map_err(Break::fail)?;
         let Some(scene) = scene else { return Ok(None) };

@@ -1,6 +1,5 @@
 //! Sending an action at most once, and finding out what became of it.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tapline_device::{Action, Delivery, DeviceError, Reply, Ticket};
@@ -20,8 +19,7 @@ const SETTLE_POLL: Duration = Duration::from_millis(50);
 impl Drive<'_> {
     /// Settles what an earlier process left in flight, and fences off whatever else it had sent.
     pub(super) async fn recover(&mut self) -> Result<(), Halt> {
-        let flight = self.journal.state.visit.flight();
-        if flight.intent.as_ref().is_some_and(|intent| !intent.fate.is_known()) {
+        if self.journal.state.visit.intent().is_some_and(|intent| !intent.fate.is_known()) {
             self.settle().await?;
         }
         if self.journal.state.visit.intents().all(|intent| intent.fate.is_known()) {
@@ -43,10 +41,10 @@ impl Drive<'_> {
         let is_secret = self.privacy.is_secret(call.tool_call);
         self.device.supports(action, is_secret).map_err(Break::fail)?;
         self.picture_before_acting().await;
-        let ticket = self.ticket().await?.with_secret(is_secret);
-        let flight = self.journal.state.visit.flight();
-        flight.deadline = None;
-        flight.intent = Some(Intent {
+        let Some(ticket) = self.ticket().await? else { return Ok(()) };
+        let ticket = ticket.with_secret(is_secret);
+        self.journal.state.visit.flight().intent = Some(Intent {
+            restless: self.eyes.restless.clone(),
             ticket: ticket.clone(),
             before,
             expectation_held,
@@ -71,18 +69,17 @@ impl Drive<'_> {
 
     /// Sends an action that is safe to repeat. It has a receipt too, so that it cannot arrive late.
     pub(super) async fn prepare(&mut self, action: &Action) -> Result<(), Break> {
-        if self.runner.stop.is_raised() {
-            return Err(Halt::Stopped.into());
-        }
-        let ticket = self.ticket().await?;
+        let Some(ticket) = self.ticket().await? else { return Ok(()) };
+        // It changes the screen, so what was decided on the old one, such as `when`, must be kept.
+        let flight = self.journal.state.visit.flight();
+        (flight.prepared, flight.deadline) = (true, None);
+        self.commit().await?;
         match self.send(action, &ticket).await {
             Ok(Delivery::Sent(_)) => {
                 self.link.unsent = 0;
                 return Ok(());
             }
-            Ok(Delivery::Refused(why)) => {
-                return Err(Break::on_screen(format!("the phone refused: {why}"), ""));
-            }
+            Ok(Delivery::Refused(why)) => return Err(Break::refused_by_phone(&why)),
             Ok(_) => {}
             Err(DeviceError::Lost(reason)) => {
                 self.await_phone(reason).await?;
@@ -100,13 +97,13 @@ impl Drive<'_> {
         if matches!(action, Action::InstallApp(_) | Action::Shell { .. }) {
             self.apps = None;
         }
-        self.acting.store(true, Ordering::Relaxed);
-        let delivery = self.device.act(action, ticket).await;
-        self.acting.store(false, Ordering::Relaxed);
-        delivery
+        let _busy = self.busy.clone();
+        self.device.act(action, ticket).await
     }
 
-    async fn ticket(&mut self) -> Result<Ticket, Break> {
+    /// `None` if the phone was away meanwhile: the screen that was aimed at may be gone.
+    async fn ticket(&mut self) -> Result<Option<Ticket>, Break> {
+        let disturbances = self.disturbances;
         if self.link.unsent >= MAX_UNSENT_IN_A_ROW {
             self.link.unsent = 0;
             return Err(Break::fail(
@@ -116,7 +113,8 @@ impl Drive<'_> {
             self.renew_receipts().await?;
         }
         self.link.keys_used += 1;
-        Ok(self.link.receipts.clone().unwrap_or_default().ticket(self.link.keys_used))
+        let ticket = self.link.receipts.clone().unwrap_or_default().ticket(self.link.keys_used);
+        Ok((self.disturbances == disturbances).then_some(ticket))
     }
 
     /// The old folder goes, so what it told must be in the journal first.
@@ -134,7 +132,7 @@ impl Drive<'_> {
 
     /// Asks the phone what became of the open intent.
     pub(super) async fn settle(&mut self) -> Result<(), Halt> {
-        let Some(intent) = self.journal.state.visit.flight().intent.clone() else { return Ok(()) };
+        let Some(intent) = self.journal.state.visit.intent().cloned() else { return Ok(()) };
         let delivery = self.ask_until_over(&intent.ticket).await?;
         let verdict = match &delivery {
             Delivery::Sent(_) => "reached the phone, so it is not sent again",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tapline_device::{DeviceError, Scene};
 use tapline_model::{Evidence, StepResult};
 
+use super::gate::Call;
 use super::{Break, Drive, Failure, Halt};
 use crate::Screenshots;
 
@@ -52,6 +53,18 @@ impl Drive<'_> {
             words.push_str(&format!(". {} shows {listed}", scene.package()));
         }
         words
+    }
+
+    /// A tool's `words` about `call`, without the labels that may not be kept.
+    pub(super) fn quotable(&self, call: Call<'_>, words: &str) -> String {
+        let mut words = words.to_owned();
+        if let Some(scene) = self.eyes.latest() {
+            let labels = scene.elements().map(|element| element.node().label());
+            for label in labels.filter(|label| !self.privacy.may_quote(label, call.tool_call)) {
+                words = words.replace(&format!("\"{label}\""), "\"…\"");
+            }
+        }
+        self.privacy.text(&words)
     }
 
     fn shown(&self, scene: &Scene) -> Scene {

@@ -6,7 +6,7 @@ use tapline_model::{
     CallResult, Origin, Step, Suspended, ToolCall, ToolExecutor, Usage, Variables, template,
 };
 
-use super::gate::Call;
+use super::gate::{Call, Made};
 use super::visit::retry_delay;
 use super::{Break, Drive, Failure, Halt, unless_halted};
 
@@ -95,7 +95,7 @@ impl<'d, 'a> Executor<'d, 'a> {
         step: &Step,
         tool_call: &ToolCall,
         scope: &Variables,
-    ) -> Result<CallResult, Halt> {
+    ) -> Result<Made, Halt> {
         let is_marked = self.outer.is_some_and(|outer| outer.policy.asks());
         let call = Call { step, tool_call, scope, origin: self.origin, is_marked };
         let drive = &mut *self.drive;
@@ -108,20 +108,18 @@ impl<'d, 'a> Executor<'d, 'a> {
                     Ok(_) => "`when` is false".to_owned(),
                     Err(failure) => drive.explain(failure).await,
                 };
-                return Ok(result);
+                return Ok(Made { result, is_refusal: false });
             }
             drive.journal.state.visit.flight().entered = true;
         }
         let mut attempts = 0;
         loop {
-            let (result, is_refusal) = drive.call(call).await?;
-            self.was_refused = is_refusal;
+            let made = drive.call(call).await?;
             attempts += 1;
-            match retry_delay(step, attempts, result.success || result.delivered || is_refusal) {
-                Some(delay) => drive.pause(delay).await,
-                None => return Ok(result),
-            }
-            drive.journal.state.visit.flight().deadline = None;
+            let is_final = made.result.success || made.result.delivered || made.is_refusal;
+            let Some(delay) = retry_delay(step, attempts, is_final) else { return Ok(made) };
+            drive.journal.state.visit.flight().start_again();
+            drive.pause(delay).await;
         }
     }
 }
@@ -152,21 +150,22 @@ impl ToolExecutor for Executor<'_, '_> {
             self.drive.eyes.forget();
         }
 
-        let result =
+        let Made { result, is_refusal } =
             self.make(step, &tool_call, variables).await.map_err(|halt| self.suspend(halt))?;
+        self.was_refused = is_refusal;
         let was_denied = self.drive.was_denied();
         self.drive.record(result.clone());
-        if let Source::Script(position) = &mut self.source {
-            *position = self.drive.journal.calls.len();
+        // A no that ends the step is committed with the step's result, or a restart would find a
+        // mere failure and look for a way around it.
+        match &mut self.source {
+            Source::Planner(_) if was_denied => {
+                return Err(self.suspend(Break::refuse(result.detail)));
+            }
+            Source::Planner(_) => {}
+            Source::Script(_) if is_refusal && !step.optional => return Ok(result),
+            Source::Script(position) => *position = self.drive.journal.calls.len(),
         }
-        // A script's refused call ends its step, and is committed with the step's result.
-        if !(self.was_refused && !step.optional && matches!(self.source, Source::Script(_))) {
-            self.drive.commit().await.map_err(|halt| self.suspend(halt))?;
-        }
-        // A planner must not look for a way around a person's no.
-        if was_denied && matches!(self.source, Source::Planner(_)) {
-            return Err(self.suspend(Break::refuse(result.detail)));
-        }
+        self.drive.commit().await.map_err(|halt| self.suspend(halt))?;
         Ok(result)
     }
 

@@ -1,56 +1,24 @@
 //! From one step to the next.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::mem::take;
 use std::sync::Arc;
 
 use serde_json::Value;
 use tapline_model::{
-    ExpectedState, ForEach, MAX_VARIABLE_BYTES, Run, RunStatus, Step, StepKind, StepResult,
-    template,
+    ExpectedState, ForEach, MAX_VARIABLE_BYTES, RunStatus, Step, StepKind, StepResult, template,
 };
 
 use super::visit::Done;
-use super::{Break, Drive, Halt, unless_halted};
+use super::{Break, Drive, Failure, Halt, unless_halted};
 use crate::Notice;
-use crate::state::Inherited;
+use crate::history::collected;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Visits {
-    arrivals: u32,
-    pub(super) succeeded: bool,
-}
-
-impl Visits {
-    fn count(&mut self, result: &StepResult) {
-        self.arrivals += u32::from(result.item.unwrap_or_default() == 0);
-        self.succeeded = result.success;
-    }
-}
-
-pub(super) fn history(run: &Run, inherited: &Inherited) -> HashMap<String, Visits> {
-    let earlier = inherited
-        .successes
-        .iter()
-        .map(|(id, &succeeded)| (id.clone(), Visits { arrivals: 0, succeeded }));
-    let mut history: HashMap<_, _> = earlier.collect();
-    for result in &run.step_results {
-        history.entry(result.step_id.clone()).or_default().count(result);
-    }
-    history
-}
-
-/// The values of the first `items` items of the `for_each` loop with which `results` end. Skipped
-/// items are left out, and failed ones are null.
-pub(crate) fn collected(results: &[StepResult], items: usize, inherited: &Inherited) -> Vec<Value> {
-    let own = &results[results.len().saturating_sub(items)..];
-    let earlier = inherited.collected.iter().filter(|_| own.len() < items).cloned();
-    let values = own
-        .iter()
-        .filter(|result| !result.skipped)
-        .map(|result| result.value.clone().unwrap_or_default());
-    earlier.chain(values).collect()
+/// Where the run goes after a step.
+enum Next {
+    Step(String),
+    Finish,
+    Fail(String),
 }
 
 impl<'a> Drive<'a> {
@@ -75,66 +43,77 @@ impl<'a> Drive<'a> {
     async fn step(&mut self, step: &'a Step) -> Result<(), Halt> {
         self.runner.notify(Notice::StepBegan { run: &self.journal.run, step });
         self.journal.state.visit.began.get_or_insert(self.journal.clock.now());
-        let item = self.journal.state.item;
-        let max_visits = step.max_visits.unwrap_or(Step::MAX_VISITS);
-        let is_overrun =
-            item == 0 && self.history.get(&step.id).is_some_and(|seen| seen.arrivals >= max_visits);
-
+        let is_arrival = self.journal.state.item == 0;
+        if is_arrival {
+            self.eyes.note_step(&step.id);
+        }
+        let max_visits = max_visits(step);
         let mut items_left = 0;
         let outcome = match &step.for_each {
-            _ if is_overrun => {
+            _ if is_arrival && self.history.arrivals(&step.id) >= max_visits => {
                 Err(Break::fail(format!("the run has come here `max_visits` ({max_visits}) times")))
             }
             Some(each) => self.visit_item(step, each, &mut items_left).await,
             None => self.visit(step).await,
         };
         let mut outcome = unless_halted(outcome.and_then(within_limit))?;
+
+        // Until the result is in the journal, only this function knows that the visit is over.
+        let _busy = self.busy.clone();
         let jump = outcome.as_mut().ok().and_then(|done| done.jump.take());
         let result = self.result_of(step, outcome).await?;
-        let (success, skipped, detail) = (result.success, result.skipped, result.detail.clone());
-        self.history.entry(step.id.clone()).or_default().count(&result);
+        self.history.add(&result);
+        let has_next_item = items_left > 0 && self.goes_on(step, &result);
+        let next = self.next_after(step, &result, jump);
         self.journal.close_visit(result);
-
-        let goes_on = success || step.optional && step.on_failure.is_none() && !is_overrun;
-        if goes_on && items_left > 0 {
+        if has_next_item {
             self.journal.state.item += 1;
-            return Ok(());
-        }
-        let saved = self.save_value(step);
-        self.journal.state.item = 0;
-        let next = match (&step.kind, &step.on_failure) {
-            _ if let Err(why) = &saved => Err(why.as_str()),
-            (StepKind::End(end), _) if !skipped && (end.failed || success) => {
-                if end.failed {
-                    Err(detail.as_str())
-                } else {
-                    Ok(None)
-                }
-            }
-            _ if goes_on => {
-                Ok(jump.or_else(|| self.plan.workflow.step_after(step).map(|next| next.id.clone())))
-            }
-            // A handler that leads back to an overrun step would loop for ever.
-            (_, Some(handler)) if !self.has_overrun_before(step, max_visits) => {
-                Ok(Some(handler.clone()))
-            }
-            _ => Err(detail.as_str()),
-        };
-        match next {
-            Ok(None) if self.plan.workflow.expected_foreground_package.is_none() => {
-                self.journal.run.current_step_id = None;
-                self.journal.end(RunStatus::Completed, None);
-            }
-            Ok(next) => self.journal.run.current_step_id = next,
-            Err(why) => self
-                .journal
-                .end(RunStatus::Failed, Some(format!("{} failed: {why}", self.place_of(step)))),
+        } else {
+            self.journal.state.item = 0;
+            let next = self.save_value(step).map_or_else(Next::Fail, |()| next);
+            self.go_to(next, step);
         }
         Ok(())
     }
 
-    fn has_overrun_before(&self, step: &Step, max_visits: u32) -> bool {
-        self.history.get(&step.id).is_some_and(|seen| seen.arrivals > max_visits.saturating_add(1))
+    /// How many visits to `step` have failed for being past its `max_visits`.
+    fn overruns(&self, step: &Step) -> u32 {
+        self.history.arrivals(&step.id).saturating_sub(max_visits(step))
+    }
+
+    fn goes_on(&self, step: &Step, result: &StepResult) -> bool {
+        result.success || step.optional && step.on_failure.is_none() && self.overruns(step) == 0
+    }
+
+    fn next_after(&self, step: &Step, result: &StepResult, jump: Option<String>) -> Next {
+        let failure = || Next::Fail(result.detail.clone());
+        match (&step.kind, &step.on_failure) {
+            (StepKind::End(end), _) if end.failed && !result.skipped => failure(),
+            (StepKind::End(_), _) if result.success && !result.skipped => Next::Finish,
+            _ if self.goes_on(step, result) => {
+                let following = || Some(self.plan.workflow.step_after(step)?.id.clone());
+                jump.or_else(following).map_or(Next::Finish, Next::Step)
+            }
+            // A handler that leads back to an overrun step would loop for ever.
+            (_, Some(handler)) if self.overruns(step) <= 1 => Next::Step(handler.clone()),
+            _ => failure(),
+        }
+    }
+
+    fn go_to(&mut self, next: Next, from: &Step) {
+        match next {
+            Next::Step(id) => self.journal.run.current_step_id = Some(id),
+            Next::Finish => {
+                self.journal.run.current_step_id = None;
+                if self.plan.workflow.expected_foreground_package.is_none() {
+                    self.journal.end(RunStatus::Completed, None);
+                }
+            }
+            Next::Fail(why) => {
+                let error = format!("{} failed: {why}", self.place_of(from));
+                self.journal.end(RunStatus::Failed, Some(error));
+            }
+        }
     }
 
     fn place_of(&self, step: &Step) -> String {
@@ -151,19 +130,7 @@ impl<'a> Drive<'a> {
         each: &ForEach,
         items_left: &mut usize,
     ) -> Result<Done, Break> {
-        let not_a_list = || Break::fail(format!("`{}` is not a list", each.list));
-        let (item, length) = {
-            // A parameter is always text, so a list is given as JSON.
-            let list: Cow<'_, [Value]> = match template::lookup(&self.scope, &each.list) {
-                Some(Value::Array(list)) => list.into(),
-                Some(Value::String(json)) => {
-                    serde_json::from_str::<Vec<_>>(json).map_err(|_| not_a_list())?.into()
-                }
-                Some(_) => return Err(not_a_list()),
-                None => return Err(Break::fail(format!("`{}` has no value", each.list))),
-            };
-            (list.get(self.journal.state.item).cloned(), list.len())
-        };
+        let (item, length) = self.present_item(each)?;
         let Some(item) = item else {
             return Ok(Done::skipped(format!("`{}` is empty", each.list)));
         };
@@ -177,10 +144,25 @@ impl<'a> Drive<'a> {
         outcome
     }
 
+    /// The item that the loop is at, and how many there are.
+    pub(super) fn present_item(&self, each: &ForEach) -> Result<(Option<Value>, usize), Break> {
+        let not_a_list = || Break::fail(format!("`{}` is not a list", each.list));
+        // A parameter is always text, so a list is given as JSON.
+        let list: Cow<'_, [Value]> = match template::lookup(&self.scope, &each.list) {
+            Some(Value::Array(list)) => list.into(),
+            Some(Value::String(json)) => {
+                serde_json::from_str::<Vec<_>>(json).map_err(|_| not_a_list())?.into()
+            }
+            Some(_) => return Err(not_a_list()),
+            None => return Err(Break::fail(format!("`{}` has no value", each.list))),
+        };
+        Ok((list.get(self.journal.state.item).cloned(), list.len()))
+    }
+
     async fn result_of(
         &mut self,
         step: &Step,
-        outcome: Result<Done, super::Failure>,
+        outcome: Result<Done, Failure>,
     ) -> Result<StepResult, Halt> {
         let sequence = self.journal.run.step_results.len();
         let mut result =
@@ -193,8 +175,8 @@ impl<'a> Drive<'a> {
             }
             Err(failure) => {
                 result.detail = self.explain(failure).await;
-                let miss = take(&mut self.miss);
-                (result.expected, result.found) = (miss.expected, miss.found);
+                result.expected = self.miss.expected.take();
+                result.found = take(&mut self.miss.found);
             }
         }
         result.item = step.for_each.as_ref().map(|_| self.journal.state.item);
@@ -243,6 +225,10 @@ impl<'a> Drive<'a> {
         }
         Ok(())
     }
+}
+
+fn max_visits(step: &Step) -> u32 {
+    step.max_visits.unwrap_or(Step::MAX_VISITS)
 }
 
 fn is_too_large(value: &Value) -> bool {

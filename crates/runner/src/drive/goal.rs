@@ -1,11 +1,12 @@
 //! Goal steps: replay what worked before, and hand over to a planner when that is not enough.
 
 use tapline_model::{
-    EventKind, Goal, GoalReport, Origin, Step, StepKind, StepResult, Task, TaskStatus,
+    CallResult, EventKind, Goal, GoalReport, Origin, Step, StepKind, StepResult, Task, TaskStatus,
     ToolExecutor, Variables, Workflow, template,
 };
 
 use super::executor::Executor;
+use super::gate::Call;
 use super::visit::{Done, with_notes};
 use super::{Break, Drive, unless_halted};
 
@@ -98,6 +99,8 @@ impl<'a> Drive<'a> {
         if executor.is_suspended() {
             return Err(executor.into_reason());
         }
+        // The planner took its time.
+        self.eyes.forget();
         self.miss.task_id = Some(outcome.task_id);
         if outcome.status != TaskStatus::Completed {
             return Err(Break::fail(outcome.message));
@@ -136,6 +139,33 @@ impl<'a> Drive<'a> {
         planned.count().try_into().unwrap_or(u32::MAX)
     }
 
+    /// A planner may not do again what its recording has done, nor anything sensitive twice on the
+    /// very same screen.
+    pub(super) fn check_not_repeated(&self, call: Call<'_>, new: &CallResult) -> Result<(), Break> {
+        let visit = &self.journal.state.visit;
+        if visit.own.chosen.is_none() || visit.firing.is_some() {
+            return Ok(());
+        }
+        let is_sensitive = new.guarded && !call.is_marked;
+        let is_repeated = |(number, old): (usize, &CallResult)| {
+            let was_replayed = number < visit.goal.replayed_calls;
+            let on_same_screen = old.screen == new.screen;
+            let counts = if is_sensitive {
+                was_replayed || on_same_screen
+            } else {
+                was_replayed
+                    && on_same_screen
+                    && old.call.tool == new.call.tool
+                    && old.target == new.target
+            };
+            counts && old.delivered && has_same_aim(old, new)
+        };
+        if self.journal.own_calls().enumerate().any(is_repeated) {
+            return Err(Break::fail("that has been done already, and is not done twice"));
+        }
+        Ok(())
+    }
+
     /// A goal counts as reached only if its `expected_state` holds. Its value is what it last read.
     async fn conclude(
         &mut self,
@@ -166,15 +196,34 @@ impl<'a> Drive<'a> {
             .parameters
             .iter()
             .map(|parameter| parameter.name.as_str())
-            .chain(template::names(&goal.goal));
+            .chain(template::placeholders(&goal.goal).map(|found| found.name()));
         let secret_names = workflow.secret_names();
         let inputs = names
             .filter(|name| !secret_names.contains(name))
             .filter_map(|name| self.scope.get_key_value(name));
         report.inputs = inputs.map(|(name, value)| (name.clone(), value.clone())).collect();
+        // A loop's item has left the scope by now.
+        if let Some(each) = &step.for_each
+            && let Ok((Some(item), _)) = self.present_item(each)
+        {
+            report.inputs.insert(each.item.clone(), self.privacy.secrets.mask_value(&item));
+        }
         report.task =
             template::fill_known(&goal.goal, &report.inputs).unwrap_or_else(|_| goal.goal.clone());
         result.goal = Some(Box::new(report));
         result.task_id = self.miss.task_id.take();
     }
+}
+
+/// Whether two calls do the same thing, however each of them names its target.
+fn has_same_aim(one: &CallResult, other: &CallResult) -> bool {
+    fn typed(made: &CallResult) -> Option<&String> {
+        made.call.args.get("text").filter(|_| made.call.tool == "type_text")
+    }
+    let is_alike = match (&one.target, &other.target) {
+        (Some(a), Some(b)) => a.label == b.label && typed(one) == typed(other),
+        (None, None) => one.call.tool == other.call.tool && one.call.args == other.call.args,
+        _ => false,
+    };
+    is_alike && one.package == other.package
 }

@@ -7,8 +7,8 @@ use super::executor::Executor;
 use super::{Break, Drive};
 use crate::state::{Firing, Flight};
 
-/// A dialog that comes back this often during one visit is not being dismissed.
-const MAX_FIRINGS_PER_VISIT: u32 = 20;
+/// A dialog that comes back this often during one call is not being dismissed.
+const MAX_FIRINGS: u32 = 20;
 
 impl Drive<'_> {
     /// Runs the first interrupt whose `when` holds on `scene`, and tells whether there was one.
@@ -22,9 +22,9 @@ impl Drive<'_> {
             }
             let cause = self.describe(&interrupt.when, &self.scope);
             let visit = &mut self.journal.state.visit;
-            if visit.firings == MAX_FIRINGS_PER_VISIT {
+            if visit.firings == MAX_FIRINGS {
                 return Err(Break::on_screen(
-                    format!("the interrupt for {cause} has fired {MAX_FIRINGS_PER_VISIT} times"),
+                    format!("the interrupt for {cause} has fired {MAX_FIRINGS} times"),
                     "",
                 ));
             }

@@ -74,6 +74,18 @@ impl Drive<'_> {
         Err(Halt::PhoneLost(reason))
     }
 
+    /// Outlasts a dropped connection, but does not wait for a phone that is away.
+    pub(super) async fn close_receipts(&mut self) -> Result<(), DeviceError> {
+        let (device, owner) = (self.device, &self.journal.run.id);
+        match device.close_receipts(owner).await {
+            Err(DeviceError::Lost(_)) => {
+                device.reconnect().await?;
+                device.close_receipts(owner).await
+            }
+            closed => closed,
+        }
+    }
+
     pub(super) async fn list_apps(&mut self) -> Result<Arc<[App]>, Break> {
         if let Some(apps) = &self.apps {
             return Ok(apps.clone());

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tapline_model::{
-    Branch, End, ExpectedState, Input, SkillCall, SkillKind, Step, StepKind, ToolCall, Variables,
-    Wait, WaitReason, Waiting, template,
+    Branch, End, Input, SkillCall, SkillKind, Step, StepKind, ToolCall, Variables, Wait,
+    WaitReason, Waiting, template,
 };
 use tapline_skill_exec::SkillError;
 
 use super::executor::Executor;
-use super::gate::Call;
+use super::gate::{Call, Made};
 use super::{Break, Drive, Failure, Halt, unless_halted};
 use crate::config::later;
 use crate::privacy::placeholder;
@@ -78,7 +78,8 @@ impl<'a> Drive<'a> {
         if !self.journal.state.visit.admitted {
             self.admit_step(step, scope).await?;
             self.check_required(step, scope).await?;
-            self.journal.state.visit.admitted = true;
+            let visit = &mut self.journal.state.visit;
+            (visit.admitted, visit.own.approval) = (true, None);
         }
         let mut done = match &step.kind {
             StepKind::Goal(goal) => return self.goal(step, goal, scope).await,
@@ -115,9 +116,10 @@ impl<'a> Drive<'a> {
             origin: self.journal.run.origin,
             is_marked: false,
         };
-        let (result, is_refusal) = self.call(call).await?;
+        let Made { mut result, is_refusal } = self.call(call).await?;
         let outcome = if result.success {
-            Ok(Done::new(&result.detail, result.value.clone()))
+            // The step's result holds the value, and once is enough.
+            Ok(Done::new(&result.detail, result.value.take()))
         } else {
             Err(Break::Fail(Failure {
                 why: result.detail.clone(),
@@ -126,8 +128,6 @@ impl<'a> Drive<'a> {
             }))
         };
         self.record(result);
-        // The step's result holds the value, and once is enough.
-        self.journal.calls.last_mut().into_iter().for_each(|call| call.value = None);
         outcome
     }
 
@@ -157,11 +157,6 @@ impl<'a> Drive<'a> {
         };
         if let Some(why) = outcome.failure {
             return Err(executor.into_failure(why));
-        }
-        if let Some(package) = flow.and_then(|flow| flow.expected_foreground_package.clone()) {
-            let mut expected = ExpectedState::default();
-            expected.package_name = Some(package);
-            self.await_expected(&expected, &args, self.timeout_of(step)).await?;
         }
         let calls = self.journal.own_calls().count();
         Ok(Done::new(format!("ran the skill `{id}`: {calls} calls"), Some(outcome.saved.into())))

@@ -43,7 +43,7 @@ impl Runner {
             Decision::Approve => (EventKind::Approved, "approved"),
             Decision::Deny => (EventKind::Denied, "denied"),
             Decision::NotDone => {
-                check_not_done(&mut journal, device).await?;
+                check_not_done(&journal, device).await?;
                 (EventKind::Resolved, "not done")
             }
             _ => (EventKind::Resolved, "done"),
@@ -85,10 +85,10 @@ impl Runner {
 }
 
 async fn check_not_done(
-    journal: &mut Journal<'_>,
+    journal: &Journal<'_>,
     device: Option<&dyn Device>,
 ) -> Result<(), RunError> {
-    let Some(intent) = &journal.state.visit.flight().intent else { return Ok(()) };
+    let Some(intent) = journal.state.visit.intent() else { return Ok(()) };
     let device = device.filter(|device| device.id() == journal.run.device);
     let device = device.ok_or_else(|| RunError::WrongDevice(journal.run.device.clone()))?;
     let refuse = |reason: &str| Err(RunError::Refused(reason.to_owned()));

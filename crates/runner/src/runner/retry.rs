@@ -8,7 +8,7 @@ use tapline_model::{
 };
 
 use super::{check_secrets, secrets_among};
-use crate::drive::collected;
+use crate::history::collected;
 use crate::journal::Journal;
 use crate::state::{Inherited, Pinned};
 use crate::{RunError, Runner, Start, needs};
@@ -90,6 +90,9 @@ impl Runner {
         let inherited = inheritance(&old, std::mem::take(&mut pinned.inherited), &run);
         pinned.pin(&mut plan)?;
         let _phone = self.store.claim_phone(device, &run.id, PhoneUse::AsItIs).await?;
+        // With its receipts gone, no late command of the old run can land in the new one. A phone
+        // that cannot do this now makes the new run wait for it anyway.
+        let _ = device.close_receipts(run_id).await;
         old.note(EventKind::Retried, &run.id);
         old.commit().await?;
         self.launch(plan, device, run, secrets, inherited).await
@@ -159,9 +162,9 @@ fn starting_step(old: &Run, plan: &Plan, chosen: Option<String>) -> Result<Strin
 
 /// The visit at which `run` ended. A run that was cancelled between two steps has none.
 fn failed_visit(run: &Run) -> Option<&StepResult> {
-    run.step_results
-        .last()
-        .filter(|last| !last.success && run.current_step_id.as_ref() == Some(&last.step_id))
+    // A visit that succeeded still fails the run if its value cannot be saved.
+    let last = run.step_results.last().filter(|it| !it.success || run.status == RunStatus::Failed);
+    last.filter(|last| run.current_step_id.as_ref() == Some(&last.step_id))
 }
 
 fn inheritance(old: &Journal<'_>, earlier: Inherited, new: &Run) -> Inherited {

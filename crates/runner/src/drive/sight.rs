@@ -1,0 +1,96 @@
+//! One wait for the screen, from look to look.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tapline_device::{App, Fingerprint, Scene};
+use tapline_tools::View;
+
+use super::eyes::Look;
+use super::{Break, Drive, Failure};
+use crate::config::later;
+
+/// What one wait for the screen has before it.
+pub(super) struct Sight {
+    pub(super) wants_screen: bool,
+    look: Option<Look>,
+    fingerprint: Option<Fingerprint>,
+    apps: Option<Arc<[App]>>,
+    began: Timestamp,
+    /// When the present look was asked for.
+    asked: Timestamp,
+    waited: Duration,
+    disturbances: u64,
+}
+
+impl Sight {
+    pub(super) fn new(drive: &Drive<'_>, wants_screen: bool) -> Self {
+        let (now, disturbances) = (drive.journal.clock.now(), drive.disturbances);
+        let (look, fingerprint, apps, waited) = Default::default();
+        Self { wants_screen, look, fingerprint, apps, began: now, asked: now, waited, disturbances }
+    }
+
+    /// Looks if that is wanted. Tells whether something has disturbed the screen since the last
+    /// time, in which case the wait starts over.
+    pub(super) async fn renew(&mut self, drive: &mut Drive<'_>) -> Result<bool, Break> {
+        let clock = drive.journal.clock;
+        self.asked = clock.now();
+        self.look = if self.wants_screen { Some(drive.look().await?) } else { None };
+        self.fingerprint = self.scene().map(|scene| drive.fingerprint(scene));
+        self.apps.clone_from(&drive.apps);
+        let is_disturbed = self.is_disturbed(drive);
+        if is_disturbed {
+            (self.began, self.asked, self.disturbances) =
+                (clock.now(), clock.now(), drive.disturbances);
+            drive.journal.state.visit.flight().deadline = None;
+        }
+        self.waited = clock.since(self.began);
+        Ok(is_disturbed)
+    }
+
+    pub(super) fn is_disturbed(&self, drive: &Drive<'_>) -> bool {
+        self.disturbances != drive.disturbances
+    }
+
+    pub(super) fn scene(&self) -> Option<&Scene> {
+        self.look.as_ref()?.as_deref().ok()
+    }
+
+    /// Why the screen could not be read, if it was asked for in vain.
+    pub(super) fn trouble(&self) -> Option<&str> {
+        self.look.as_ref()?.as_ref().err().map(String::as_str)
+    }
+
+    pub(super) fn view(&self) -> View<'_> {
+        let view = View::new().waited(self.waited);
+        let view = self
+            .scene()
+            .zip(self.fingerprint)
+            .map_or(view, |(scene, digest)| view.scene(scene).fingerprint(digest));
+        self.apps.as_ref().map_or(view, |apps| view.apps(apps))
+    }
+}
+
+impl Drive<'_> {
+    /// Waits for the next look, or gives up with `failure`. The deadline is journaled, and only a
+    /// look begun after it is the last, however slow the phone or long the restart.
+    pub(super) async fn bide(
+        &mut self,
+        failure: Failure,
+        sight: &Sight,
+        timeout: Duration,
+    ) -> Result<(), Break> {
+        let flight = self.journal.state.visit.flight();
+        let is_new = flight.deadline.is_none();
+        let deadline = *flight.deadline.get_or_insert(later(sight.asked, timeout));
+        if sight.asked >= deadline {
+            flight.deadline = None;
+            return Err(Break::Fail(failure));
+        } else if is_new {
+            self.commit().await?;
+        }
+        self.pause_until(later(sight.asked, self.runner.config.look_interval).min(deadline)).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The element that a call is aimed at, as policy, a person and the journal come to know it.
+
+use tapline_device::{Element, Suggester};
+use tapline_model::{Origin, Target, catalog, template};
+use tapline_policy::{REDACTED, is_sensitive};
+
+use super::Drive;
+use super::gate::Call;
+
+/// How many of a control's labels policy reads when a model or a client chose it.
+const LABELS_JUDGED: usize = 8;
+
+impl Drive<'_> {
+    /// The target as it is journaled. What no author wrote gets a selector, so it can be recorded.
+    pub(super) fn target_of(&self, call: Call<'_>, element: Option<Element<'_>>) -> Option<Target> {
+        let element = element?;
+        let label = self.privacy.secrets.mask(label_of(element));
+        let is_withheld = is_sensitive(&label) || !self.privacy.forgotten.is_empty();
+        let mut target = Target::new(if is_withheld { REDACTED } else { &label }, element.bounds);
+
+        let tool = call.tool_call.tool.as_str();
+        let takes_selector = catalog::find(tool).is_some_and(|spec| !spec.selectors.is_empty())
+            || tool == "tap_point";
+        if call.origin != Origin::Author
+            && takes_selector
+            && !call.tool_call.args.contains_key("start_x")
+        {
+            let masked = self.privacy.secrets.mask_scene(element.scene());
+            let is_quotable = |label: &str| {
+                !is_sensitive(label) && template::placeholders(label).next().is_none()
+            };
+            let suggester = Suggester::new(&masked).quoting_only(is_quotable);
+            let element = masked.elements().nth(element.position())?;
+            let selector = match tool {
+                "read_text" => suggester.selector_for_any_label(element),
+                // A row is better known by its label than by its place.
+                "tap" | "tap_point" | "long_press" | "double_tap" => {
+                    let caption = element
+                        .subtree()
+                        .find(|part| part.is_labelled() && part.control() == element.control());
+                    suggester
+                        .selector_for(caption.filter(|_| !element.checkable).unwrap_or(element))
+                }
+                _ => suggester.selector_for(element),
+            };
+            target.selector =
+                selector.fields().map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        }
+        Some(target)
+    }
+}
+
+/// What a person would call the target: for a field, its name and not its content.
+pub(super) fn label_of<'a>(target: Element<'a>) -> &'a str {
+    let node = target.node();
+    if node.is_editable() {
+        let names = [
+            node.hint.as_deref().unwrap_or_default(),
+            &node.content_description,
+            node.short_view_id(),
+        ];
+        return names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
+    } else if node.scrollable {
+        return &node.content_description;
+    }
+    Some(target.caption())
+        .filter(|caption| !caption.is_empty())
+        .or(target.control().map(Element::caption))
+        .unwrap_or_default()
+}
+
+/// The labels that policy judges a target by, one a line. Whoever is not the author could aim at a
+/// harmless part of a button that says "Pay", so the rest of its control counts too.
+pub(super) fn labels_to_judge(target: Element<'_>, origin: Origin) -> String {
+    let is_suspect = origin != Origin::Author && !target.is_editable();
+    let control = target.control().filter(|control| is_suspect && !control.scrollable);
+    let parts = control.into_iter().flat_map(Element::subtree);
+    let others = parts.filter(|part| part.is_labelled() && part.control() == control);
+    let mut labels = vec![label_of(target)];
+    labels.extend(others.take(LABELS_JUDGED).map(|part| part.node().label()));
+    labels.join("\n")
+}

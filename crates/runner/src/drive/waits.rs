@@ -1,0 +1,172 @@
+//! A call's two waits: for its target, and for its effect.
+
+use std::time::Duration;
+
+use tapline_device::{Action, Obstacle, Reply, Scene};
+use tapline_model::CallResult;
+use tapline_tools::{Before, Delivered, Move, Output, Stall, Tool};
+
+use super::gate::Call;
+use super::sight::Sight;
+use super::visit::with_notes;
+use super::{Break, Drive, Failure};
+
+impl Drive<'_> {
+    /// Looks and prepares until the tool has finished, or its decisive action has been attempted.
+    pub(super) async fn approach(
+        &mut self,
+        call: Call<'_>,
+        tool: &mut Tool,
+        result: &mut CallResult,
+    ) -> Result<Option<Output>, Break> {
+        self.check_not_denied()?;
+        *tool = self.start_over(call)?;
+        let timeout = self.patience_of(call, tool);
+        let censor = self.privacy.censor(call.tool_call, call.origin);
+        let mut sight = Sight::new(self, self.must_look_first(call, tool));
+        loop {
+            if sight.renew(self).await? {
+                *tool = self.start_over(call)?;
+            }
+            let view = sight.view().censor(&censor);
+            let next = match tool.next(&view) {
+                Ok(next) => next,
+                Err(stall) => {
+                    self.bear(stall, &mut sight, timeout).await?;
+                    continue;
+                }
+            };
+            let (scene, target) = (sight.scene(), next.target());
+            let may_ask = !matches!(next, Move::Prepare { action: Action::CloseKeyboard, .. });
+            let guarded = self.admit(call, tool, scene, target, may_ask)?;
+            if let Move::Prepare { action, .. } = &next {
+                self.prepare(action).await?;
+                continue;
+            }
+            self.check_required(call.step, call.scope).await?;
+            if sight.is_disturbed(self) {
+                continue;
+            }
+            self.journal.state.visit.flight().deadline = None;
+
+            let mut aimed = result.clone();
+            aimed.package = scene.map(|scene| scene.package().to_owned());
+            aimed.target = self.target_of(call, target);
+            match next {
+                Move::Act { action, detail, .. } => {
+                    let before = Before::new(&view, target);
+                    (aimed.guarded, aimed.screen) = (guarded, before.screen());
+                    aimed.detail = self.quotable(call, &detail);
+                    self.check_not_repeated(call, &aimed)?;
+                    let held = self.expectation_holds(call, scene).await?.unwrap_or(true);
+                    self.deliver(call, &action, before, aimed, held).await?;
+                    return Ok(None);
+                }
+                Move::Finished { mut output, .. } => {
+                    *result = aimed;
+                    output.detail = self.quotable(call, &output.detail);
+                    return Ok(Some(output));
+                }
+                Move::Prepare { .. } => {}
+            }
+        }
+    }
+
+    /// What a tool remembers may be untrue after a restart, a dialog or a lost phone.
+    fn start_over(&mut self, call: Call<'_>) -> Result<Tool, Break> {
+        let tool = self.validate(call)?;
+        if self.journal.state.visit.flight().prepared && !tool.can_start_over() {
+            return Err(Break::refuse(
+                "it was interrupted after it had scrolled, and cannot start over without `rewind`",
+            ));
+        }
+        Ok(tool)
+    }
+
+    /// Whether the screen matters before the action even if the tool itself does not ask for it.
+    fn must_look_first(&self, call: Call<'_>, tool: &Tool) -> bool {
+        let may_prove_delivery = call.expected().is_some() && !tool.only_sets_state();
+        may_prove_delivery || self.policy.needs_package() || call.step.policy.asks()
+    }
+
+    /// Looks until the tool's own check and the step's `expected_state` hold on one screen.
+    pub(super) async fn await_effect(
+        &mut self,
+        call: Call<'_>,
+        tool: &Tool,
+        before: &Before,
+        reply: &Reply,
+    ) -> Result<Output, Break> {
+        let expected = call.expected();
+        let delivered = Delivered::new(before, reply)
+            .expect_change(call.tool_call.expect_change)
+            .has_expectation(expected.is_some());
+        let timeout = match expected {
+            Some(_) => self.timeout_of(call.step),
+            None => self.patience_of(call, tool),
+        };
+        let censor = self.privacy.censor(call.tool_call, call.origin);
+        let mut sight = Sight::new(self, expected.is_some());
+        loop {
+            sight.renew(self).await?;
+            let mut output = match tool.check(&delivered, &sight.view().censor(&censor)) {
+                Ok(output) => output,
+                Err(stall) => {
+                    self.bear(stall, &mut sight, timeout).await?;
+                    continue;
+                }
+            };
+            let verdict = match expected {
+                Some(expected) => self.verdict(expected, call.scope, &sight).await?,
+                None => has_not_crashed(sight.scene()),
+            };
+            match verdict {
+                Ok(notes) => {
+                    output.detail = with_notes(&output.detail, &notes);
+                    return Ok(output);
+                }
+                Err(failure) => self.bide(failure, &sight, timeout).await?,
+            }
+        }
+    }
+
+    /// Gives a stalled tool what it asks for: the screen, the apps, or time.
+    async fn bear(
+        &mut self,
+        stall: Stall,
+        sight: &mut Sight,
+        timeout: Duration,
+    ) -> Result<(), Break> {
+        match (stall, sight.trouble()) {
+            (Stall::NeedsScreen, None) => sight.wants_screen = true,
+            (Stall::NeedsScreen, Some(why)) => {
+                self.bide(Failure::on_screen(why, ""), sight, timeout).await?;
+            }
+            (Stall::NotReady { why, sought }, _) => {
+                self.bide(Failure::on_screen(why, sought), sight, timeout).await?;
+            }
+            (Stall::NeedsApps, _) => drop(self.list_apps().await?),
+            (Stall::NeedsSecondLook, _) => self.pause(self.runner.config.look_interval).await,
+            (Stall::Failed(why), _) if sight.wants_screen => return Err(Break::on_screen(why, "")),
+            (Stall::Failed(why), _) => return Err(Break::fail(why)),
+        }
+        Ok(())
+    }
+
+    /// The call's own `timeout_ms` wins over its step's, and that over the tool's default.
+    fn patience_of(&self, call: Call<'_>, tool: &Tool) -> Duration {
+        let step_decides =
+            call.step.timeout_ms.is_some() && !call.tool_call.args.contains_key("timeout_ms");
+        tool.timeout().filter(|_| !step_decides).unwrap_or_else(|| self.timeout_of(call.step))
+    }
+}
+
+/// A crash changes the screen too, but is not what an action was meant to do.
+fn has_not_crashed(scene: Option<&Scene>) -> Result<Vec<String>, Failure> {
+    match scene.and_then(Scene::obstacle) {
+        Some(Obstacle::AppCrashed | Obstacle::NotResponding) => {
+            Err(Failure::on_screen("the app did not go on", ""))
+        }
+        _ => Ok(Vec::new()),
+    }
+}

@@ -1,0 +1,83 @@
+//! Reading a list that scrolls by other amounts than the finger moves.
+
+use serde_json::Value;
+use tapline_device::{Action, Scene};
+
+use crate::scenes::*;
+
+const ROW: i32 = 130;
+const HEIGHT: i32 = 2_000;
+
+/// The rows in view, clipped as Android clips them.
+fn page(labels: &[String], offset: i32) -> Scene {
+    let rows = labels.iter().zip(0..).filter_map(|(label, number)| {
+        let (top, bottom) =
+            ((number * ROW - offset).max(0), ((number + 1) * ROW - offset).min(HEIGHT));
+        (top < bottom)
+            .then(|| format!(r#"<node text="{label}" bounds="[0,{top}][1000,{bottom}]"/>"#))
+    });
+    let rows: String = rows.collect();
+    scene(&format!(r#"<node scrollable="true" bounds="[0,0][1000,{HEIGHT}]">{rows}</node>"#))
+}
+
+/// Plays a list that starts at `offset`, and moves so many percent of each stroke.
+fn play(
+    name: &str,
+    args: &[(&str, &str)],
+    labels: &[String],
+    mut offset: i32,
+    percent: i32,
+) -> Answer {
+    let (mut tool, end) =
+        (tool(name, args), (i32::try_from(labels.len()).unwrap() * ROW - HEIGHT).max(0));
+    loop {
+        match show(&mut tool, &page(labels, offset)) {
+            Answer::Prepare(Action::Swipe { from, to, .. }) => {
+                offset = (offset + (from.y - to.y) * percent / 100).clamp(0, end);
+            }
+            answer => return answer,
+        }
+    }
+}
+
+fn numbered(rows: usize) -> Vec<String> {
+    (0..rows).map(|number| format!("Row {number}")).collect()
+}
+
+#[test]
+fn every_row_is_read_once_however_far_the_list_moves() {
+    let mut prices = numbered(45);
+    prices[12..19].fill("9.99".into());
+    prices[41..].fill("9.99".into());
+    for labels in [numbered(3), numbered(16), prices] {
+        for (start, percent) in [(0, 100), (0, 37), (0, 171), (70, 97)] {
+            let read = play("read_list", &[], &labels, start, percent);
+            assert_eq!(read, Answer::Finished(Some(Value::from(labels.clone()))), "{percent}%");
+        }
+    }
+}
+
+#[test]
+fn a_list_that_cannot_be_read_whole_is_an_error() {
+    play("read_list", &[], &numbered(60), 0, 300).assert_fails("rows may be missing");
+    play("read_list", &[("max_scrolls", "2")], &numbered(60), 0, 100).assert_fails("`max_scrolls`");
+}
+
+#[test]
+fn a_list_that_does_not_scroll_is_read_as_it_stands() {
+    let short = scene(&(row(0, r#"text="A""#) + &row(100, r#"text="A""#)));
+    assert_eq!(
+        show(&mut tool("read_list", &[]), &short),
+        Answer::Finished(Some(vec!["A", "A"].into()))
+    );
+}
+
+#[test]
+fn a_search_ends_at_its_element_the_end_or_its_limit() {
+    let search = |text, limit| {
+        play("scroll_to_element", &[("text", text), ("max_scrolls", limit)], &numbered(40), 0, 100)
+    };
+    assert_eq!(search("Row 39", "8"), PASSED);
+    search("Row 99", "8").assert_waits("the end of the list");
+    search("Row 39", "1").assert_fails("`max_scrolls` (1)");
+}

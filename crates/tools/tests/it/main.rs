@@ -1,0 +1,8 @@
+//! The tools alone, shown scenes that are written here.
+#![cfg(test)]
+
+mod apps;
+mod lists;
+mod scenes;
+mod touching;
+mod typing;

@@ -1,0 +1,102 @@
+//! Where a finger goes, and when it does not.
+
+use std::time::Duration;
+
+use tapline_device::{Action, Point};
+use tapline_tools::View;
+
+use crate::scenes::*;
+
+fn tap_at(x: i32, y: i32) -> Answer {
+    Answer::Act(Action::Tap(Point::new(x, y)))
+}
+
+#[test]
+fn a_tap_goes_to_the_label_and_not_the_middle_of_its_row() {
+    let row = scene(
+        r#"<node clickable="true" bounds="[0,0][1000,200]"><node text="Go" bounds="[0,0][200,100]"/></node>"#,
+    );
+    assert_eq!(show(&mut tool("tap", &[("text", "go")]), &row), tap_at(100, 50));
+}
+
+#[test]
+fn an_unfit_target_is_waited_for() {
+    let go = |top| row(top, r#"text="Go""#);
+    for (nodes, why) in [
+        (String::new(), "no element has"),
+        (go(0) + &go(100), "2 elements have"),
+        (row(0, r#"text="Go" enabled="false""#), "is disabled"),
+        (go(0) + &row(0, r#"text="Scrim""#), "is covered by"),
+        (r#"<node text="Go" clickable="true" bounds="[9,9][0,0]"/>"#.into(), "no area"),
+    ] {
+        show(&mut tool("tap", &[("text", "Go")]), &scene(&nodes)).assert_waits(why);
+    }
+}
+
+#[test]
+fn the_keyboard_is_closed_once_and_only_if_it_is_in_the_way() {
+    let page = with_keyboard(scene(&(row(0, r#"text="High""#) + &row(1_500, r#"text="Low""#))));
+    assert_eq!(show(&mut tool("tap", &[("text", "High")]), &page), tap_at(500, 50));
+
+    let mut low = tool("tap", &[("text", "Low")]);
+    assert_eq!(show(&mut low, &page), Answer::Prepare(Action::CloseKeyboard));
+    show(&mut low, &page).assert_waits("under the keyboard");
+
+    // It may be a suggestion that is still to come.
+    let mut absent = tool("tap", &[("text", "Absent")]);
+    show(&mut absent, &page).assert_waits("no element");
+    let later = View::new().scene(&page).waited(Duration::from_secs(1));
+    assert_eq!(ask(&mut absent, later), Answer::Prepare(Action::CloseKeyboard));
+}
+
+#[test]
+fn a_gesture_must_change_the_screen() {
+    let (before, after) = (scene(&row(0, r#"text="Go""#)), scene(&row(0, r#"text="Gone""#)));
+    for name in ["tap", "long_press", "double_tap"] {
+        assert_eq!(check(tool(name, &[("text", "Go")]), &before, &after), PASSED);
+        check(tool(name, &[("text", "Go")]), &before, &before).assert_waits("did not change");
+    }
+}
+
+#[test]
+fn points_off_the_screen_are_refused() {
+    let far = "2147483647";
+    show(&mut tool("tap_point", &[("x", far), ("y", "5")]), &scene("")).assert_fails("outside");
+    for name in ["swipe", "drag_and_drop"] {
+        let points = [("start_x", "5"), ("start_y", "5"), ("end_x", "5"), ("end_y", far)];
+        show(&mut tool(name, &points), &scene("")).assert_fails("outside");
+    }
+}
+
+#[test]
+fn a_switch_is_tapped_itself_and_only_if_it_is_wrong() {
+    let split_row = |checked: bool| {
+        scene(&format!(
+            r#"<node clickable="true" bounds="[0,0][1000,100]"><node text="Wi-Fi" bounds="[0,0][200,100]"/>
+               <node checkable="true" clickable="true" checked="{checked}" bounds="[800,0][1000,100]"/></node>"#
+        ))
+    };
+    let (off, on) = (split_row(false), split_row(true));
+    let switch_on = || tool("set_checked", &[("text", "Wi-Fi"), ("value", "true")]);
+
+    assert_eq!(show(&mut switch_on(), &off), tap_at(900, 50));
+    assert_eq!(show(&mut switch_on(), &on), PASSED);
+    assert_eq!(check(switch_on(), &off, &on), PASSED);
+    check(switch_on(), &off, &off).assert_waits("is still off");
+}
+
+#[test]
+fn only_what_is_harmless_twice_counts_as_setting_a_state() {
+    for (name, args, expected) in [
+        ("set_checked", &[("text", "a"), ("value", "true")][..], true),
+        ("open_app", &[("target", "a")], true),
+        ("clear_text", &[], true),
+        ("tap", &[("text", "a")], false),
+        ("type_text", &[("text", "1234")], false),
+        ("open_link", &[("url", "a://b")], false),
+        ("shell", &[("command", "id")], false),
+        ("press_back", &[], false),
+    ] {
+        assert_eq!(tool(name, args).only_sets_state(), expected, "{name}");
+    }
+}
