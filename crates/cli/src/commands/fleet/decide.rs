@@ -1,0 +1,105 @@
+//! What a person tells a job: `approve`, `deny`, `answer`, `resolve` and `cancel`.
+
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+use serde_json::json;
+use tapline_fleet::Fleet;
+use tapline_host::model::Decision;
+
+use crate::commands::Context;
+use crate::exit::Exit;
+use crate::output::{inline, print, print_json};
+use crate::person;
+
+#[derive(Args)]
+pub(super) struct Cancel {
+    /// The job's id
+    job: String,
+    /// Who decides, for the record [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+impl Cancel {
+    pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
+        let by = self.by.unwrap_or_else(person::name);
+        let before = Fleet::connect().await?.cancel(&self.job, &by).await?;
+        let job = inline(&self.job);
+        match before {
+            _ if context.json => print_json(&json!({ "id": self.job, "was": before })),
+            ended if ended.has_ended() => {
+                print(format_args!("job {job} had already ended: {ended}"))
+            }
+            _ => print(format_args!("job {job} is being cancelled")),
+        }?;
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Decide {
+    /// The job's id
+    job: String,
+    /// Decide only the question with this number, as `status` showed it [default: the open one]
+    #[arg(long, value_name = "NUMBER")]
+    question: Option<usize>,
+    /// Who decides, for the record [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+impl Decide {
+    pub(super) async fn send(self, decision: Decision, context: &Context) -> Result<Exit> {
+        let verb = match decision {
+            Decision::Approve => "approved",
+            Decision::Deny => "denied",
+            Decision::Done => "done",
+            Decision::NotDone => "not done",
+            _ => "answered",
+        };
+        let by = self.by.unwrap_or_else(person::name);
+        let fleet = Fleet::connect().await?;
+        let question = fleet.decide(&self.job, self.question, decision.clone(), &by).await?;
+        if context.json {
+            print_json(&json!({ "id": self.job, "question": question, "decision": decision }))?;
+        } else {
+            let subject = question.call.map_or(question.message, |call| call.to_string());
+            print(inline(&format!("{verb}: {subject}")))?;
+        }
+        Ok(Exit::Completed)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Answer {
+    #[command(flatten)]
+    decide: Decide,
+    /// The answer. Temporal keeps it, so a secret one is refused
+    #[arg(allow_hyphen_values = true)]
+    value: String,
+}
+
+impl Answer {
+    pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
+        self.decide.send(Decision::Answer(self.value), context).await
+    }
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("verdict").args(["done", "not_done"]).required(true)))]
+pub(super) struct Resolve {
+    #[command(flatten)]
+    decide: Decide,
+    /// It happened: go on to check its effect
+    #[arg(long)]
+    done: bool,
+    /// It did not happen: send it again
+    #[arg(long)]
+    not_done: bool,
+}
+
+impl Resolve {
+    pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
+        self.decide.send(if self.done { Decision::Done } else { Decision::NotDone }, context).await
+    }
+}

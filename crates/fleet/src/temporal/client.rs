@@ -1,0 +1,189 @@
+//! Submitting jobs, and telling them things.
+
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::json;
+use tapline_host::Host;
+use tapline_host::model::{Decision, MAX_VARIABLE_BYTES, Waiting};
+use temporalio_client::envconfig::LoadClientConfigProfileOptions;
+use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
+use temporalio_client::{
+    Client, ClientOptions, WorkflowHandle, WorkflowIdReusePolicy, WorkflowListOptions,
+    WorkflowStartOptions,
+};
+use temporalio_workflow::workflows::WorkflowImplementation;
+
+use super::workflow::{JOBS_QUEUE, JobWorkflow};
+use super::{State, Status, failed, root_cause};
+use crate::payload::clipped;
+use crate::turn::Answer;
+use crate::{FleetError, Job};
+
+const MAX_ID_BYTES: usize = 255;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(250);
+const REQUESTS_AT_ONCE: usize = 8;
+
+pub(super) type Handle = WorkflowHandle<Client, <JobWorkflow as WorkflowImplementation>::Run>;
+
+/// A connection to the Temporal namespace in which a fleet's jobs are.
+#[derive(Clone)]
+pub struct Fleet {
+    pub(super) client: Client,
+}
+
+/// Whether a submission made a job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Submitted {
+    /// It did.
+    New,
+    /// Its id was taken, and that job was left as it is.
+    Before,
+}
+
+impl Fleet {
+    /// Connects by Temporal's usual settings: `TEMPORAL_ADDRESS` and its kin, or `temporal.toml`.
+    pub async fn connect() -> Result<Self, FleetError> {
+        let (mut connection, client) =
+            ClientOptions::load_from_config(LoadClientConfigProfileOptions::default())
+                .map_err(|error| FleetError::Invalid(format!("Temporal's settings: {error}")))?;
+        if connection.identity.is_empty() {
+            connection.identity = format!("tapline-{}@{}", std::process::id(), host_name());
+        }
+        let address = connection.target.origin().ascii_serialization();
+        let why = match tokio::time::timeout(CONNECT_TIMEOUT, Client::connect(connection, client))
+            .await
+        {
+            Ok(Ok(client)) => return Ok(Self { client }),
+            Ok(Err(error)) => root_cause(&error),
+            Err(_) => "it does not answer".to_owned(),
+        };
+        Err(FleetError::Temporal(format!(
+            "cannot reach Temporal at {address}: {why}; start it, or set TEMPORAL_ADDRESS"
+        )))
+    }
+
+    /// Refuses an id that [`submit`](Self::submit) would.
+    pub fn check_id(id: &str) -> Result<(), FleetError> {
+        if (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control) {
+            return Ok(());
+        }
+        let shown = clipped(id, 80);
+        Err(FleetError::Invalid(format!(
+            "`{shown}`: a job's id has 1 to {MAX_ID_BYTES} bytes, and no control character"
+        )))
+    }
+
+    /// Checks `job` with `host`'s kinds of condition, and hands it over under this id, unless
+    /// Temporal already has a job of that id, ended or not.
+    pub async fn submit(&self, host: &Host, id: &str, job: &Job) -> Result<Submitted, FleetError> {
+        Self::check_id(id)?;
+        job.check(host)?;
+        let options = WorkflowStartOptions::new(JOBS_QUEUE, id)
+            .id_reuse_policy(WorkflowIdReusePolicy::RejectDuplicate)
+            .build();
+        match self.client.start_workflow(JobWorkflow::run, json!(job), options).await {
+            Ok(_) => Ok(Submitted::New),
+            Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(Submitted::Before),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    /// How the job with this id stands. No worker needs to be up.
+    pub async fn status(&self, id: &str) -> Result<Status, FleetError> {
+        Status::read(&self.client, id).await
+    }
+
+    /// Up to `limit` jobs: the open ones, then those that ended last.
+    pub async fn jobs(&self, limit: usize) -> Result<Vec<Status>, FleetError> {
+        let query = "WorkflowType = 'job' AND ExecutionStatus != 'ContinuedAsNew'";
+        let listed = self.client.list_workflows(query, WorkflowListOptions::default());
+        let ids: Vec<_> = listed
+            .take(limit)
+            .map_ok(|job| job.id().to_owned())
+            .try_collect()
+            .await
+            .map_err(failed)?;
+        let statuses = stream::iter(&ids).map(|id| self.status(id)).buffered(REQUESTS_AT_ONCE);
+        // The list lags, so it may name a job that Temporal has just forgotten.
+        let known = |status: &Result<_, _>| !matches!(status, Err(FleetError::UnknownJob(_)));
+        statuses.filter(|status| std::future::ready(known(status))).try_collect().await
+    }
+
+    /// Waits until the job has ended or needs a person, through any outage of the server.
+    /// `watch` is shown each reading on the way.
+    pub async fn wait(
+        &self,
+        id: &str,
+        mut watch: impl FnMut(Result<&Status, &FleetError>),
+    ) -> Result<Status, FleetError> {
+        loop {
+            match self.status(id).await {
+                Ok(status) if status.is_at_rest() => return Ok(status),
+                reading @ (Ok(_) | Err(FleetError::Temporal(_))) => watch(reading.as_ref()),
+                Err(error) => return Err(error),
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// Answers the question that the job has open, and returns that question. With a `number`, it
+    /// must be that one. Temporal keeps the answer until the job's host can take it.
+    pub async fn decide(
+        &self,
+        id: &str,
+        number: Option<usize>,
+        decision: Decision,
+        by: &str,
+    ) -> Result<Waiting, FleetError> {
+        let refuse = |why: String| Err(FleetError::Invalid(format!("job `{id}` {why}")));
+        let status = self.status(id).await?;
+        let Some(question) = status.waiting else {
+            return refuse(format!("is {}, and waits for no decision", status.state));
+        };
+        if number.is_some_and(|number| number != question.number) {
+            return refuse(format!("is now at question {}", question.number));
+        } else if decision.answers() != question.reason {
+            return refuse(format!("waits for another kind of decision: {}", question.reason));
+        } else if let Some(name) = question.secret {
+            return Err(FleetError::Secret(name));
+        } else if matches!(&decision, Decision::Answer(text) if text.len() > MAX_VARIABLE_BYTES) {
+            return refuse("takes no answer past the limit of 1 MiB".to_owned());
+        }
+        let answer = Answer { question: question.number, decision, by: Some(by.to_owned()) };
+        let handle: Handle = self.client.get_workflow_handle(id);
+        let sent = handle.signal(JobWorkflow::decide, json!(answer), Default::default()).await;
+        sent.map_err(about(id)).map(|()| *question)
+    }
+
+    /// Asks a job to end, and returns the state that it was in. Its host then frees the phone.
+    pub async fn cancel(&self, id: &str, by: &str) -> Result<State, FleetError> {
+        let state = self.status(id).await?.state;
+        if !state.has_ended() {
+            let options = temporalio_client::WorkflowCancelOptions::builder()
+                .reason(format!("cancelled by {by}"))
+                .build();
+            let handle: Handle = self.client.get_workflow_handle(id);
+            handle.cancel(options).await.map_err(about(id))?;
+        }
+        Ok(state)
+    }
+}
+
+pub(super) fn about(id: &str) -> impl Fn(WorkflowInteractionError) -> FleetError {
+    move |error| match error {
+        // A namespace that does not exist has the same code.
+        WorkflowInteractionError::NotFound(status)
+            if !status.message().starts_with("Namespace") =>
+        {
+            FleetError::UnknownJob(id.to_owned())
+        }
+        WorkflowInteractionError::Rpc(status) => failed(status),
+        error => failed(error),
+    }
+}
+
+pub(super) fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into_owned()
+}

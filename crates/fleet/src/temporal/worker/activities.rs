@@ -1,0 +1,127 @@
+//! The two things that a job asks of a worker: a phone, and a turn on it.
+
+use std::sync::Arc;
+
+use tapline_host::runner::Stop;
+use tapline_host::{ErrorKind, HostError};
+use temporalio_client::ActivityIdentifier;
+use temporalio_macros::activities;
+use temporalio_sdk::ApplicationFailure;
+use temporalio_sdk::activities::{ActivityContext, ActivityError};
+
+use super::phones::Phones;
+use super::{HEARTBEAT, on_thread};
+use crate::payload::clipped;
+use crate::temporal::workflow::Offer;
+use crate::turn::{Reply, Turn, job_of, run_id};
+
+const ERROR_CHARS: usize = 2000;
+
+pub(crate) struct Claims(pub(super) Arc<Phones>);
+
+#[activities]
+impl Claims {
+    /// Offers a free phone. Nothing is written, so an answer that gets lost leaks nothing.
+    ///
+    /// It answers through the client, and then keeps the queue's one slot until another phone is
+    /// free. So a full host stops polling, and jobs wait in Temporal's queue at no cost.
+    #[activity(name = "claim")]
+    pub(crate) async fn claim(
+        self: Arc<Self>,
+        ctx: ActivityContext,
+        _nothing: (),
+    ) -> Result<Offer, ActivityError> {
+        let (phones, info) = (&self.0, ctx.info());
+        let (Some(job), Some(execution)) = (&info.workflow_id, &info.workflow_run_id) else {
+            return Err(ApplicationFailure::non_retryable("only a job may claim a phone").into());
+        };
+        let token = ActivityIdentifier::from_task_token(info.task_token.clone().into());
+        let claim = ctx.client().get_async_activity_handle(token);
+        // If an answer does not arrive, the claim times out and is made again.
+        let _ = match phones.offer(run_id(job, execution)).await {
+            Some(offer) => claim.complete(Some(offer), Default::default()).await,
+            None => {
+                let full = ApplicationFailure::new("no phone is free");
+                claim.fail(full, None::<()>, Default::default()).await
+            }
+        };
+        tokio::select! {
+            () = phones.vacancy() => {}
+            () = phones.host.options().stop.raised() => {}
+        }
+        Err(ActivityError::WillCompleteAsync)
+    }
+}
+
+pub(crate) struct Turns {
+    pub(super) phones: Arc<Phones>,
+    pub(super) phone: String,
+}
+
+#[activities]
+impl Turns {
+    /// Starts or resumes a job's run. Every error is retried, on this phone.
+    #[activity(name = "drive")]
+    pub(crate) async fn drive(
+        self: Arc<Self>,
+        ctx: ActivityContext,
+        turn: Turn,
+    ) -> Result<Reply, ActivityError> {
+        let Self { phones, phone } = &*self;
+        let job = job_of(&turn.run).map_or(turn.run.as_str(), |(job, _)| job).to_owned();
+        let log = |what: &str| phones.log(&format!("{phone}: job {job}: {what}"));
+        // An attempt that follows an error is not news, though its error may be.
+        if ctx.info().attempt == 1 {
+            log(if turn.job.is_some() { "taken" } else { "going on" });
+        }
+
+        phones.begin_turn(phone);
+        let reply = self.take(&ctx, turn).await;
+        phones.end_turn(phone, matches!(reply, Ok(Reply::Declined)));
+
+        match reply {
+            Ok(reply) => {
+                log(&in_words(&reply));
+                Ok(reply)
+            }
+            Err(error) => {
+                let why = match error.kind() {
+                    ErrorKind::Stopped => "its worker stopped it between two actions".to_owned(),
+                    _ => clipped(&error.to_string(), ERROR_CHARS),
+                };
+                phones.complain(phone, format!("{phone}: job {job}: {why}"));
+                Err(ApplicationFailure::new(why).into())
+            }
+        }
+    }
+}
+
+impl Turns {
+    /// Temporal also cancels a turn after an outage, so that only stops the run. The sweep ends it.
+    async fn take(&self, ctx: &ActivityContext, turn: Turn) -> Result<Reply, HostError> {
+        let stop = Stop::default();
+        let host = self.phones.host.with(|options| options.stop = stop.clone());
+        let phone = self.phone.clone();
+        let mut taking = std::pin::pin!(on_thread(async move || turn.take(&host, &phone).await));
+        let mut heartbeats = tokio::time::interval(HEARTBEAT);
+        loop {
+            tokio::select! {
+                reply = &mut taking => return reply,
+                _ = heartbeats.tick() => drop(ctx.record_heartbeat(()).await),
+                () = ctx.cancelled(), if !stop.is_raised() => stop.raise(),
+                () = self.phones.host.options().stop.raised(), if !stop.is_raised() => stop.raise(),
+            }
+        }
+    }
+}
+
+fn in_words(reply: &Reply) -> String {
+    match reply {
+        Reply::Declined => "handed back, since the phone is in use or away".to_owned(),
+        Reply::Waiting { question, .. } => format!("waiting ({})", question.reason),
+        Reply::Ended(outcome) => match &outcome.reason {
+            Some(reason) => format!("{}: {reason}", outcome.status),
+            None => outcome.status.to_string(),
+        },
+    }
+}

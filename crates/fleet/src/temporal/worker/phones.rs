@@ -1,0 +1,208 @@
+//! The phones that a worker serves, and which of them are free.
+//!
+//! What is kept in memory only avoids futile offers. The journal decides who has a phone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tapline_host::model::Run;
+use tapline_host::store::RunFilter;
+use tapline_host::{Host, HostError};
+use tokio::sync::Notify;
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::identity::Identity;
+use super::{ROUND, on_thread};
+use crate::temporal::client::host_name;
+use crate::temporal::workflow::{Offer, SILENCE};
+use crate::turn::keeps_phone;
+
+/// How often to look for a phone that was freed by anything but the end of a turn.
+const RECHECK: Duration = Duration::from_millis(500);
+const LONGEST_REST: Duration = Duration::from_secs(30);
+
+pub(crate) struct Phones {
+    pub(super) host: Host,
+    identity: Identity,
+    /// Whether to serve whatever adb lists, as no phone was named.
+    takes_all: bool,
+    seats: Mutex<BTreeMap<String, Seat>>,
+    /// The latest complaint about each subject, so that it is logged once.
+    complaints: Mutex<BTreeMap<String, String>>,
+    turn_ended: Notify,
+}
+
+struct Seat {
+    is_on_adb: bool,
+    is_present: bool,
+    is_in_turn: bool,
+    /// Until then it is promised to a job, or rests after handing one back.
+    free_from: Instant,
+    rest: Duration,
+    _lock: File,
+}
+
+impl Phones {
+    pub(super) async fn open(host: Host, names: &[String]) -> Result<Self, HostError> {
+        let mut named = BTreeMap::new();
+        for name in names {
+            let is_on_adb = !matches!(name.split(':').next(), Some("sim" | "recorded"));
+            // One on adb may come later.
+            let id =
+                if is_on_adb { name.clone() } else { host.phone(Some(name)).await?.id().into() };
+            named.insert(id, is_on_adb);
+        }
+        let phones = Self {
+            identity: Identity::of(&host)?,
+            host,
+            takes_all: names.is_empty(),
+            seats: Mutex::default(),
+            complaints: Mutex::default(),
+            turn_ended: Notify::new(),
+        };
+        named.iter().try_for_each(|(phone, is_on_adb)| phones.seat(phone, *is_on_adb))?;
+        Ok(phones)
+    }
+
+    fn seat(&self, phone: &str, is_on_adb: bool) -> Result<(), HostError> {
+        let seat = Seat {
+            is_on_adb,
+            is_present: !is_on_adb,
+            is_in_turn: false,
+            free_from: Instant::now(),
+            rest: Duration::ZERO,
+            _lock: self.identity.lock(phone)?,
+        };
+        lock(&self.seats).insert(phone.to_owned(), seat);
+        Ok(())
+    }
+
+    /// The task queue on which `phone` takes turns.
+    pub(super) fn queue(&self, phone: &str) -> String {
+        format!("phone.{phone}.{}", self.identity.id)
+    }
+
+    /// Sends each phone to `arrivals` once. One that leaves is still served, but is not offered.
+    pub(super) async fn watch(&self, arrivals: UnboundedSender<String>) {
+        let mut announced = BTreeSet::new();
+        loop {
+            if self.takes_all || lock(&self.seats).values().any(|seat| seat.is_on_adb) {
+                self.call_the_roll().await;
+            }
+            let phones: Vec<_> = lock(&self.seats).keys().cloned().collect();
+            for phone in phones.into_iter().filter(|phone| announced.insert(phone.clone())) {
+                self.log(&format!("serving {phone}"));
+                let _ = arrivals.send(phone);
+            }
+            tokio::time::sleep(ROUND).await;
+        }
+    }
+
+    async fn call_the_roll(&self) {
+        let attached = self.host.attached_phones().await.unwrap_or_else(|error| {
+            self.complain("adb", error.to_string());
+            Vec::new()
+        });
+        let ready: BTreeSet<_> =
+            attached.into_iter().filter(|it| it.ready().is_ok()).map(|it| it.serial).collect();
+        for phone in ready.iter().filter(|_| self.takes_all) {
+            let is_new = !lock(&self.seats).contains_key(phone);
+            if is_new && let Err(error) = self.seat(phone, true) {
+                self.complain(phone, error.to_string());
+            }
+        }
+        for (phone, seat) in lock(&self.seats).iter_mut().filter(|(_, seat)| seat.is_on_adb) {
+            let was_present = std::mem::replace(&mut seat.is_present, ready.contains(phone));
+            if was_present != seat.is_present {
+                self.log(&format!(
+                    "{phone} {}",
+                    if was_present { "has left" } else { "is attached" }
+                ));
+            }
+        }
+    }
+
+    /// Promises the phone that has been free the longest to the job whose run this will be.
+    pub(super) async fn offer(&self, run: String) -> Option<Offer> {
+        let kept = self.kept().await?;
+        let mut seats = lock(&self.seats);
+        let free =
+            seats.iter_mut().filter(|(phone, seat)| seat.is_free() && !kept.contains(*phone));
+        let (phone, seat) = free.min_by_key(|(_, seat)| seat.free_from)?;
+        seat.free_from = Instant::now() + SILENCE;
+        Some(Offer { host: host_name(), phone: phone.clone(), queue: self.queue(phone), run })
+    }
+
+    /// Waits until a phone could be offered.
+    pub(super) async fn vacancy(&self) {
+        loop {
+            let turn_ended = self.turn_ended.notified();
+            let any_free = |kept: &BTreeSet<_>| {
+                lock(&self.seats)
+                    .iter()
+                    .any(|(phone, seat)| seat.is_free() && !kept.contains(phone))
+            };
+            if any_free(&BTreeSet::new()) && self.kept().await.as_ref().is_some_and(any_free) {
+                return;
+            }
+            let _ = tokio::time::timeout(RECHECK, turn_ended).await;
+        }
+    }
+
+    pub(super) fn begin_turn(&self, phone: &str) {
+        lock(&self.seats).get_mut(phone).into_iter().for_each(|seat| seat.is_in_turn = true);
+    }
+
+    /// A phone that keeps declining, as when a run in another store has it, rests ever longer.
+    pub(super) fn end_turn(&self, phone: &str, has_declined: bool) {
+        if let Some(seat) = lock(&self.seats).get_mut(phone) {
+            seat.rest = if has_declined {
+                (seat.rest * 2).clamp(ROUND, LONGEST_REST)
+            } else {
+                Duration::ZERO
+            };
+            (seat.is_in_turn, seat.free_from) = (false, Instant::now() + seat.rest);
+        }
+        self.turn_ended.notify_waiters();
+    }
+
+    /// Whether `phone` is served here, and no turn is under way on it.
+    pub(super) fn is_idle(&self, phone: &str) -> bool {
+        lock(&self.seats).get(phone).is_some_and(|seat| !seat.is_in_turn)
+    }
+
+    /// The runs in the store that pass `filter`, unless it cannot be read.
+    pub(super) async fn runs(&self, filter: RunFilter) -> Option<Vec<Run>> {
+        let host = self.host.clone();
+        let runs = on_thread(async move || host.runs(&filter)).await;
+        runs.inspect_err(|error| self.complain("store", error.to_string())).ok()
+    }
+
+    async fn kept(&self) -> Option<BTreeSet<String>> {
+        let unfinished = self.runs(RunFilter::default().unfinished()).await?;
+        Some(unfinished.into_iter().filter(keeps_phone).map(|run| run.device).collect())
+    }
+
+    pub(super) fn log(&self, line: &str) {
+        self.host.options().remarks.iter().for_each(|tell| tell(line));
+    }
+
+    /// Logs `line`, unless it was the last thing said about `subject`.
+    pub(super) fn complain(&self, subject: &str, line: String) {
+        if lock(&self.complaints).insert(subject.to_owned(), line.clone()).as_ref() != Some(&line) {
+            self.log(&line);
+        }
+    }
+}
+
+impl Seat {
+    fn is_free(&self) -> bool {
+        self.is_present && !self.is_in_turn && self.free_from <= Instant::now()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,157 @@
+//! One turn of a job on a phone: from wherever its run stands until it ends or needs a person.
+//!
+//! Temporal may ask for a turn any number of times. Only the journal says what is left to do.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tapline_host::model::{Decision, Run, RunStatus, StoreError, Waiting};
+use tapline_host::runner::{Resume, RunError, Start};
+use tapline_host::store::RunFilter;
+use tapline_host::{ErrorKind, Host, HostError, missing_secrets, parameters, secret_variable};
+
+use crate::payload::clipped;
+use crate::{FleetError, Job, Outcome};
+
+const TEXT_CHARS: usize = 2000;
+const LABEL_CHARS: usize = 200;
+const SCREEN_LABELS: usize = 100;
+
+/// What a phone is asked to do.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub(crate) run: String,
+    /// Left out once the run is known to exist, so that it can never be started again.
+    pub(crate) job: Option<Value>,
+    pub(crate) answer: Option<Answer>,
+}
+
+/// A person's decision.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    /// The [`Waiting::number`] that it is for, so that it cannot answer a later question too.
+    pub(crate) question: usize,
+    pub(crate) decision: Decision,
+    pub(crate) by: Option<String>,
+}
+
+/// What came of a turn.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reply {
+    /// The run was not started here, so another phone may have the job.
+    Declined,
+    /// The run needs a person. If an answer was given and not taken, `refusal` says why.
+    Waiting {
+        question: Box<Waiting>,
+        refusal: Option<String>,
+    },
+    Ended(Outcome),
+}
+
+/// A run is named after its job and Temporal's execution of it, because Temporal lets a job's id be
+/// used again, and the new job must not get the old one's outcome.
+pub(crate) fn run_id(job: &str, execution: &str) -> String {
+    format!("{job}@{execution}")
+}
+
+/// The job and the execution in a run's id, unless the run was started by other means.
+pub(crate) fn job_of(run_id: &str) -> Option<(&str, &str)> {
+    let is_uuid = |text: &str| text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    run_id.rsplit_once('@').filter(|(_, execution)| is_uuid(execution))
+}
+
+/// Whether a new job must stay off `run`'s phone. An interrupted job keeps it, unlike other runs.
+pub(crate) fn keeps_phone(run: &Run) -> bool {
+    !run.status.has_ended() && (!run.interrupted || job_of(&run.id).is_some())
+}
+
+impl Turn {
+    /// After an error the same turn must be asked again, of the same phone.
+    pub(crate) async fn take(self, host: &Host, phone: &str) -> Result<Reply, HostError> {
+        if has_run(host, &self.run)? {
+            return resume(host, &self.run, self.answer).await;
+        }
+        let Some(job) = self.job else {
+            return Ok(refused("its run is no longer in the worker's store"));
+        };
+        if host.runs(&RunFilter::default().unfinished().device(phone))?.iter().any(keeps_phone) {
+            return Ok(Reply::Declined);
+        }
+        match start(host, phone, &self.run, job).await {
+            Ok(run) => Ok(reply(&run, None)),
+            Err(FleetError::Host(error)) if has_run(host, &self.run)? => Err(error),
+            Err(error) if error.kind() == ErrorKind::Usage => Ok(refused(&error.to_string())),
+            Err(_) => Ok(Reply::Declined),
+        }
+    }
+}
+
+fn has_run(host: &Host, run_id: &str) -> Result<bool, HostError> {
+    Ok(!host.runs(&RunFilter::default().id(run_id))?.is_empty())
+}
+
+async fn start(host: &Host, phone: &str, run_id: &str, job: Value) -> Result<Run, FleetError> {
+    let job = Job::from_json(job)?;
+    let (plan, policy) = job.unpack(host)?;
+    let variables = job.variables(&plan.workflow)?;
+    if let Some(name) = missing_secrets(&plan.workflow, &variables).first() {
+        return Err(FleetError::Invalid(lacks_secret(name)));
+    }
+    let host = host.with(|options| options.policy = options.policy.and(&policy));
+    let phone = host.phone(Some(phone)).await?;
+    Ok(host.start(plan, phone.as_ref(), Start::with(variables).id(run_id)).await?)
+}
+
+async fn resume(host: &Host, run_id: &str, answer: Option<Answer>) -> Result<Reply, HostError> {
+    let (run, plan) = host.run_in_brief(run_id).await?;
+    let open = run.waiting.filter(|waiting| waiting.decision.is_none());
+    let answer = answer.filter(|answer| open.is_some_and(|open| open.number == answer.question));
+    let mut refusal = None;
+    if let Some(Answer { decision, by, .. }) = answer {
+        match host.decide(run_id, decision, by.as_deref().unwrap_or("a Temporal client")).await {
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::Usage => refusal = Some(error.to_string()),
+            Err(error) => return Err(error),
+        }
+    }
+    match host.resume(run_id, Resume::with(parameters(&plan.workflow, [])?)).await {
+        Ok(run) => Ok(reply(&run, refusal)),
+        Err(HostError::Run(RunError::MissingSecrets(names))) => {
+            Err(HostError::Unavailable(lacks_secret(names.first().map_or("", String::as_str))))
+        }
+        Err(error @ HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. }))) => {
+            let advice = "look at the phone, then resume the run on its host with --anyway";
+            Err(HostError::Unavailable(format!("{error}; {advice}")))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn lacks_secret(name: &str) -> String {
+    format!("the worker lacks the secret `{name}`: start it with {} set", secret_variable(name))
+}
+
+fn refused(reason: &str) -> Reply {
+    Reply::Ended(Outcome::bare(RunStatus::Failed, Some(reason)))
+}
+
+fn reply(run: &Run, refusal: Option<String>) -> Reply {
+    match run.waiting.clone() {
+        Some(waiting) => Reply::Waiting { question: Box::new(bounded(waiting)), refusal },
+        None => Reply::Ended(Outcome::of(run)),
+    }
+}
+
+fn bounded(mut question: Waiting) -> Waiting {
+    question.screen.truncate(SCREEN_LABELS);
+    question.screen.iter_mut().for_each(|label| *label = clipped(label, LABEL_CHARS));
+    let Waiting { message, target, require, call, .. } = &mut question;
+    let arguments = call.iter_mut().flat_map(|call| call.args.values_mut());
+    for text in arguments.chain(target).chain(require).chain([message]) {
+        *text = clipped(text, TEXT_CHARS);
+    }
+    question
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,157 @@
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+use serde_json::json;
+use tapline_host::Options;
+use tapline_host::policy::Policy;
+use tempfile::TempDir;
+
+use super::*;
+use crate::payload::json_size;
+
+const EXECUTION: &str = "0194f2aa-7c1e-7d52-9b0e-3f6a1c2d4e5f";
+
+struct Farm {
+    host: Host,
+    _folder: TempDir,
+}
+
+impl Farm {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut options = Options::default();
+        options.config.store_path = folder.path().join("runs.sqlite3");
+        Self { host: Host::new(options), _folder: folder }
+    }
+
+    async fn take(&self, name: &str, job: Option<Value>, answer: Option<Answer>) -> Reply {
+        Turn { run: run_id(name, EXECUTION), job, answer }.take(&self.host, "sim").await.unwrap()
+    }
+
+    async fn steps_done(&self, name: &str) -> usize {
+        self.host.run(&run_id(name, EXECUTION)).await.unwrap().step_results.len()
+    }
+}
+
+fn job(steps: Value) -> Value {
+    json!({ "workflow": { "version": 1, "id": "job", "title": "A job", "steps": steps } })
+}
+
+fn open_lab() -> Value {
+    job(json!([{ "id": "open", "tool": "tap", "args": { "text": "Lab" } }]))
+}
+
+fn two_approvals() -> Value {
+    let tap = |id, text| {
+        json!({ "id": id, "tool": "tap", "args": { "text": text },
+                "policy": { "requires_approval": true } })
+    };
+    job(json!([tap("open", "Lab"), tap("count", "Counter")]))
+}
+
+fn answer(reply: &Reply, decision: Decision) -> Option<Answer> {
+    let Reply::Waiting { question, .. } = reply else { panic!("not waiting: {reply:?}") };
+    Some(Answer { question: question.number, decision, by: None })
+}
+
+fn ended(reply: Reply) -> (RunStatus, String) {
+    let Reply::Ended(outcome) = reply else { panic!("not ended: {reply:?}") };
+    (outcome.status, outcome.reason.unwrap_or_default())
+}
+
+#[tokio::test]
+async fn a_turn_delivered_twice_runs_once() {
+    let farm = Farm::new();
+    let first = farm.take("a", Some(open_lab()), None).await;
+    assert_eq!(farm.take("a", Some(open_lab()), None).await, first);
+    assert_eq!(ended(first).0, RunStatus::Completed);
+    assert_eq!(farm.steps_done("a").await, 1);
+}
+
+#[tokio::test]
+async fn an_approval_delivered_twice_does_not_answer_the_next_question() {
+    let farm = Farm::new();
+    let approval = answer(&farm.take("a", Some(two_approvals()), None).await, Decision::Approve);
+    let second = farm.take("a", None, approval.clone()).await;
+    assert_eq!(farm.take("a", None, approval).await, second);
+    assert_eq!(farm.steps_done("a").await, 1);
+
+    let last = farm.take("a", None, answer(&second, Decision::Approve)).await;
+    assert_eq!(ended(last).0, RunStatus::Completed);
+}
+
+#[tokio::test]
+async fn a_waiting_job_keeps_its_phone() {
+    let farm = Farm::new();
+    farm.take("a", Some(two_approvals()), None).await;
+    assert_eq!(farm.take("b", Some(open_lab()), None).await, Reply::Declined);
+}
+
+#[tokio::test]
+async fn an_interrupted_job_keeps_its_phone_and_goes_on() {
+    let farm = Farm::new();
+    let stopping = farm.host.with(|options| options.stop = Default::default());
+    stopping.options().stop.raise();
+    let turn = Turn { run: run_id("a", EXECUTION), job: Some(open_lab()), answer: None };
+    assert_eq!(turn.take(&stopping, "sim").await.unwrap_err().kind(), ErrorKind::Stopped);
+
+    assert_eq!(farm.take("b", Some(open_lab()), None).await, Reply::Declined);
+    assert_eq!(ended(farm.take("a", Some(open_lab()), None).await).0, RunStatus::Completed);
+}
+
+#[tokio::test]
+async fn a_run_that_has_vanished_is_not_started_again() {
+    let (status, reason) = ended(Farm::new().take("a", None, None).await);
+    assert_eq!(status, RunStatus::Failed);
+    assert!(reason.contains("no longer in the worker's store"), "{reason}");
+}
+
+#[tokio::test]
+async fn the_stricter_of_the_two_policies_applies() {
+    let no_taps = json!({ "rules": [{ "tool": "tap", "decision": "deny", "reason": "no taps" }] });
+    for (workers, jobs) in [(&no_taps, &json!("default")), (&json!({}), &no_taps)] {
+        let mut farm = Farm::new();
+        farm.host = farm.host.with(|options| options.policy = Policy::from_json(workers).unwrap());
+        let mut job = open_lab();
+        job["policy"] = jobs.clone();
+        let (status, reason) = ended(farm.take("a", Some(job), None).await);
+        assert_eq!(status, RunStatus::Failed);
+        assert!(reason.contains("no taps"), "{reason}");
+    }
+}
+
+#[tokio::test]
+async fn a_secret_comes_only_from_the_worker() {
+    let farm = Farm::new();
+    let mut job = open_lab();
+    job["workflow"]["parameters"] = json!([{ "name": "unset", "secret": true, "required": true }]);
+    let (_, reason) = ended(farm.take("a", Some(job.clone()), None).await);
+    assert!(reason.contains("start it with TAPLINE_PARAM_UNSET set"), "{reason}");
+
+    job["parameters"] = json!({ "unset": "hunter2" });
+    let (_, reason) = ended(farm.take("a", Some(job), None).await);
+    assert!(reason.contains("is a secret") && !reason.contains("hunter2"), "{reason}");
+    assert_eq!(farm.host.runs(&RunFilter::default()).unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_secret_answer_is_refused_and_the_question_stays() {
+    let farm = Farm::new();
+    let ask = json!({ "id": "ask", "kind": "input", "prompt": "Code?", "secret": true, "save_as": "code" });
+    let asked = farm.take("a", Some(job(json!([ask]))), None).await;
+    let again = farm.take("a", None, answer(&asked, Decision::Answer("123456".into()))).await;
+    assert!(matches!(again, Reply::Waiting { refusal: Some(why), .. } if why.contains("secret")));
+}
+
+#[tokio::test]
+async fn a_huge_question_is_cut_short() {
+    let ask =
+        json!({ "id": "ask", "kind": "input", "prompt": "é".repeat(100_000), "save_as": "it" });
+    let reply = Farm::new().take("a", Some(job(json!([ask]))), None).await;
+    assert!(matches!(reply, Reply::Waiting { .. }) && json_size(&reply) < 10_000);
+}
+
+#[test]
+fn a_run_names_its_job() {
+    assert_eq!(job_of(&run_id("ann@example.org", EXECUTION)), Some(("ann@example.org", EXECUTION)));
+    assert_eq!(job_of("ann@example.org"), None);
+}
