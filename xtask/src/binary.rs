@@ -39,22 +39,13 @@ pub struct Binary {
 impl Binary {
     /// The file that `TAPLINE_BIN` names, else a debug build.
     pub fn find() -> Result<Self> {
-        Self::find_or_build("dev", "debug")
-    }
-
-    /// The file that `TAPLINE_BIN` names, else a release build.
-    pub fn find_release() -> Result<Self> {
-        Self::find_or_build("release", "release")
-    }
-
-    fn find_or_build(profile: &str, profile_dir: &str) -> Result<Self> {
         let name = format!("tapline{}", env::consts::EXE_SUFFIX);
         let source = match env::var_os("TAPLINE_BIN") {
             Some(given) => PathBuf::from(given),
             None => {
-                let build = ["build", "--quiet", "--package", "tapline", "--profile", profile];
+                let build = ["build", "--quiet", "--package", "tapline"];
                 ensure!(cargo().args(build).status()?.success(), "tapline does not build");
-                target_dir().join(profile_dir).join(name)
+                target_dir().join("debug").join(name)
             }
         };
         Self::copy_of(&source)

@@ -28,6 +28,18 @@ enum Task {
     Eval(tapline_xtask::eval::Eval),
     /// Drive `tapline mcp` with the official Python client.
     Mcp,
+    /// Check a fleet of workers around a real Temporal server, or measure its cost.
+    #[cfg(unix)]
+    Fleet(tapline_xtask::fleet::Fleet),
+    /// Measure speed and memory beside their baselines.
+    #[cfg(unix)]
+    Bench(tapline_xtask::bench::Bench),
+    /// Check that input past each limit is refused within 512 MiB.
+    #[cfg(unix)]
+    Limits,
+    /// Package the workspace, install from it, and use single crates from outside.
+    #[cfg(unix)]
+    Package,
     /// Fuzz the parsers.
     Fuzz(tapline_xtask::fuzz::Fuzz),
     /// Write docs/tools.md from the catalog.
@@ -54,6 +66,14 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Recorded(recorded) => return recorded.run(),
         Task::Eval(eval) => return eval.run(),
         Task::Mcp => tapline_xtask::mcp::run()?,
+        #[cfg(unix)]
+        Task::Fleet(fleet) => fleet.run()?,
+        #[cfg(unix)]
+        Task::Bench(bench) => return bench.run(),
+        #[cfg(unix)]
+        Task::Limits => return tapline_xtask::limits::run(),
+        #[cfg(unix)]
+        Task::Package => return tapline_xtask::package::run(),
         Task::Fuzz(fuzz) => fuzz.run()?,
         Task::Tools => tapline_xtask::tool_reference::run()?,
         #[cfg(unix)]

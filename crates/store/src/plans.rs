@@ -1,5 +1,7 @@
 //! Workflows and plans, each kept once under its content hash.
 
+use std::sync::{Mutex, PoisonError};
+
 use rusqlite::{Connection, OptionalExtension};
 use tapline_model::{Plan, Workflow};
 
@@ -55,9 +57,14 @@ pub(crate) fn pin(db: &Connection, plan: &Plan) -> Result<i64> {
     })
 }
 
-pub(crate) fn of_run(db: &Connection, run: i64) -> Result<Plan> {
+/// The workflow that was read last, with its hash. One resume asks for its plan several times,
+/// and a long workflow takes longer to parse than all else that it does.
+#[derive(Debug, Default)]
+pub(crate) struct LastRead(Mutex<Option<(String, Workflow)>>);
+
+pub(crate) fn of_run(db: &Connection, run: i64, last_read: &LastRead) -> Result<Plan> {
     let mut select = db.prepare_cached(
-        "SELECT plans.body, definitions.body FROM workflow_runs AS runs
+        "SELECT plans.body, definitions.hash FROM workflow_runs AS runs
          JOIN workflow_plans AS plans ON plans.key = runs.plan
          JOIN workflow_definitions AS definitions ON definitions.key = plans.definition
          WHERE runs.key = ?",
@@ -65,7 +72,16 @@ pub(crate) fn of_run(db: &Connection, run: i64) -> Result<Plan> {
     let mut rows = select.query([run])?;
     let row = rows.next()?.ok_or_else(|| Fault::Damaged("a run has lost its plan".to_owned()))?;
     let mut plan: Plan = json(row, 0)?;
-    plan.workflow = json(row, 1)?;
+    let hash: String = row.get(1)?;
+
+    let mut last_read = last_read.0.lock().unwrap_or_else(PoisonError::into_inner);
+    plan.workflow = match last_read.take() {
+        Some((known, workflow)) if known == hash => workflow,
+        _ => db
+            .prepare_cached("SELECT body FROM workflow_definitions WHERE hash = ?")?
+            .query_row([&hash], |row| Ok(json(row, 0)))??,
+    };
+    *last_read = Some((hash, plan.workflow.clone()));
     Ok(plan)
 }
 

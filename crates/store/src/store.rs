@@ -21,6 +21,7 @@ use crate::{evidence, plans, runs};
 pub struct SqliteStore {
     pub(crate) database: Arc<Database>,
     pub(crate) home: Option<PathBuf>,
+    last_read: Arc<plans::LastRead>,
 }
 
 /// Where Tapline keeps what all of a user's stores share: `$TAPLINE_HOME`, else `~/.tapline`.
@@ -44,7 +45,7 @@ impl SqliteStore {
     }
 
     fn on(database: Database) -> Self {
-        Self { database: Arc::new(database), home: user_folder() }
+        Self { database: Arc::new(database), home: user_folder(), last_read: Arc::default() }
     }
 
     /// Keeps the locks of real phones under `home`, in place of `$TAPLINE_HOME` or `~/.tapline`.
@@ -112,7 +113,7 @@ impl Store for SqliteStore {
     }
 
     async fn get_plan(&self, run_id: &str) -> Result<Plan, StoreError> {
-        self.database.read(|db| plans::of_run(db, runs::head(db, run_id)?.key))
+        self.database.read(|db| plans::of_run(db, runs::head(db, run_id)?.key, &self.last_read))
     }
 
     async fn get_progress(&self, run_id: &str) -> Result<Progress, StoreError> {
