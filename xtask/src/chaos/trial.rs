@@ -21,6 +21,7 @@ use crate::rig::{Link, Setup, Trap};
 const ACTION_TIME: Duration = Duration::from_millis(20);
 /// How often Bills brings up the dialog that the workflow's interrupt dismisses.
 const DIALOG_PERCENT: u8 = 20;
+const MAX_ROUNDS: usize = 3;
 
 struct Trial<'a> {
     bench: &'a Bench<'a>,
@@ -58,15 +59,15 @@ pub(super) fn run(
 }
 
 impl Trial<'_> {
-    /// Suffers each kind of fault once, in any order, unless the errand is done before.
+    /// Suffers every kind of fault in turn, in any order, until the errand is done.
     fn endure(&mut self, dice: &mut Rng) -> Result<()> {
-        let mut faults = Fault::ALL;
-        dice.shuffle(&mut faults);
-        for fault in faults {
+        let mut rounds = [Fault::ALL; MAX_ROUNDS];
+        rounds.iter_mut().for_each(|faults| dice.shuffle(faults));
+        for fault in rounds.into_iter().flatten() {
             // Dice of its own, so that how one fault went does not change the next.
             let dice = &mut dice.fork();
             let when = When::choose(fault, dice);
-            self.let_actions_pass(dice.usize(..=4))?;
+            self.let_actions_pass(dice.usize(..=3))?;
             let trap = self.reach(when, dice)?;
             if self.person.is_done {
                 break;
