@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{convert, decide, files, fleet, history, mcp, phones, run};
+use crate::commands::{batch, convert, decide, files, fleet, history, mcp, phones, run};
 
 /// Runs JSON workflows on Android phones, and resumes them without repeating an action.
 #[derive(Parser)]
@@ -48,6 +48,8 @@ pub(crate) enum Command {
     Resume(run::ResumeRun),
     /// Start a new run that takes over from a failed one
     Retry(run::Retry),
+    /// Run a workflow for each row of a CSV file, or on each phone
+    Batch(batch::RunBatch),
     /// Let a waiting run make its call
     Approve(decide::Decide),
     /// Refuse a waiting run's call

@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod attend;
+pub(crate) mod batch;
 pub(crate) mod convert;
 pub(crate) mod decide;
 pub(crate) mod files;
@@ -66,6 +67,7 @@ pub(crate) async fn dispatch(command: Command, context: &Context) -> Result<Exit
         Command::Run(run) => run.execute(context).await,
         Command::Resume(resume) => resume.execute(context).await,
         Command::Retry(retry) => retry.execute(context).await,
+        Command::Batch(batch) => batch.execute(context).await,
         Command::Approve(decide) => decide.record(Approve, context).await,
         Command::Deny(decide) => decide.record(Deny, context).await,
         Command::Answer(answer) => answer.execute(context).await,

@@ -30,6 +30,7 @@
 //! ```
 
 mod adhoc;
+pub mod batch;
 mod error;
 mod files;
 mod history;

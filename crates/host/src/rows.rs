@@ -2,6 +2,7 @@
 
 mod check;
 mod columns;
+mod results;
 mod table;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use sha2::{Digest, Sha256};
 use tapline_model::{Variables, Workflow};
 
 use self::columns::Columns;
+pub(crate) use self::results::write_results;
 use self::table::{Line, Table};
 use crate::HostError;
 

@@ -39,7 +39,7 @@ fn file_name(kind: &str, id: &str) -> String {
     format!("{kind}-{:.32}", digest(id))
 }
 
-fn process_of(holder: Option<&Holder>) -> String {
+pub(crate) fn process_of(holder: Option<&Holder>) -> String {
     holder.map_or_else(|| "another process".to_owned(), |holder| format!("process {}", holder.pid))
 }
 

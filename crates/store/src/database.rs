@@ -22,7 +22,7 @@ const SETTINGS: &str = "
 ";
 
 /// More than there are, so that none is ever prepared twice.
-const CACHED_STATEMENTS: usize = 64;
+const CACHED_STATEMENTS: usize = 96;
 
 /// An open store of this release's schema.
 #[derive(Debug)]

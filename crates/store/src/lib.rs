@@ -33,6 +33,7 @@
 //! # }
 //! ```
 
+mod batches;
 mod claims;
 mod database;
 mod evidence;
@@ -47,5 +48,6 @@ mod runs;
 mod search;
 mod store;
 
+pub use batches::{BatchBook, BookedRow, RowKey};
 pub use search::{FindError, RunFilter};
 pub use store::{SqliteStore, user_folder};

@@ -9,14 +9,15 @@ use tapline_model::StoreError;
 use crate::fault::Fault;
 use crate::journal::{CALLS, EVENTS, RESULTS};
 use crate::lock::POLL_INTERVAL;
-use crate::{SqliteStore, plans, runs};
+use crate::{SqliteStore, batches, plans, runs};
 
 /// Few enough that a live run's checkpoint does not wait long behind them.
 const RUNS_PER_TRANSACTION: u32 = 200;
 
 impl SqliteStore {
     /// Removes the runs that ended before `ended_before`, with their evidence and the plans that
-    /// only they pinned, and tells how many. Later runs reuse the space.
+    /// only they pinned, and tells how many. Later runs reuse the space. A batch still knows how
+    /// its rows ended.
     pub fn prune(&self, ended_before: Timestamp) -> Result<usize, StoreError> {
         let mut count = 0;
         loop {
@@ -38,7 +39,8 @@ fn remove_some(db: &Connection, ended_before: Timestamp) -> Result<Vec<String>, 
         .prepare_cached("SELECT key, id FROM workflow_runs WHERE ended_at < ? LIMIT ?")?
         .query_map((runs::sortable(ended_before), RUNS_PER_TRANSACTION), |row| row.try_into())?
         .collect::<Result<_, _>>()?;
-    for &(key, _) in &old {
+    for &(key, ref run_id) in &old {
+        batches::keep_outcome(db, key, run_id)?;
         RESULTS.clear(db, key)?;
         EVENTS.clear(db, key)?;
         CALLS.clear(db, key)?;

@@ -88,3 +88,40 @@ CREATE TABLE workflow_evidence (
     screenshot BLOB,
     PRIMARY KEY (run, sequence)
 ) STRICT;
+
+-- A batch is found by its rows file's absolute path or, once the project has moved, by that file's
+-- path from the store. Both are empty for a batch that runs once on each phone.
+CREATE TABLE workflow_batches (
+    key           INTEGER PRIMARY KEY,
+    definition_id TEXT NOT NULL,
+    path          TEXT NOT NULL,
+    relative_path TEXT NOT NULL,
+    finished      INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- The rows that a batch has begun, each with its number and cells at that time.
+CREATE TABLE workflow_batch_rows (
+    key    INTEGER PRIMARY KEY,
+    batch  INTEGER NOT NULL REFERENCES workflow_batches,
+    number INTEGER NOT NULL,
+    cells  TEXT NOT NULL
+) STRICT;
+CREATE INDEX workflow_batch_rows_by_batch ON workflow_batch_rows (batch);
+
+-- A row's runs, each named here before it is created. How one stands is read from the run itself,
+-- until `prune` moves that into `pruned` and `guarded`.
+CREATE TABLE workflow_batch_runs (
+    key     INTEGER PRIMARY KEY,
+    row     INTEGER NOT NULL REFERENCES workflow_batch_rows ON DELETE CASCADE,
+    run_id  TEXT NOT NULL UNIQUE,
+    pruned  TEXT,
+    guarded INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX workflow_batch_runs_by_row ON workflow_batch_runs (row);
+
+-- A run that takes over from a row's run is that row's too.
+CREATE TRIGGER workflow_batch_retries AFTER INSERT ON workflow_runs WHEN NEW.retry_of IS NOT NULL
+BEGIN
+    INSERT INTO workflow_batch_runs (row, run_id)
+    SELECT row, NEW.id FROM workflow_batch_runs WHERE run_id = NEW.retry_of;
+END;

@@ -1,0 +1,196 @@
+//! `tapline batch`: one run for each row of a file, or for each phone.
+
+mod ending;
+mod meter;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use tapline_host::batch::{Batch, Cause, Request};
+use tapline_host::model::{Definition, Variables};
+use tapline_host::{Host, RowOptions, Rows, missing_secrets, parameters, report, write_file};
+
+use self::meter::Meter;
+use super::Context;
+use super::attend::Attendant;
+use super::run::load;
+use crate::exit::{Exit, tell_error};
+use crate::options::PersonFlags;
+use crate::output::{BOLD, inline, styled, tell};
+use crate::person;
+
+#[derive(Args)]
+pub(crate) struct RunBatch {
+    /// The workflow
+    file: PathBuf,
+    /// A CSV file whose header names parameters [default: run once on each phone]
+    #[arg(long, value_name = "ROWS.csv")]
+    rows: Option<PathBuf>,
+    /// A phone to use, or `all`; repeat it for more [default: ANDROID_SERIAL, else the only phone]
+    #[arg(short, long = "device", value_name = "DEVICE")]
+    devices: Vec<String>,
+    /// Write each row with its status, error and saved variables
+    #[arg(long, value_name = "RESULTS.csv")]
+    out: Option<PathBuf>,
+    /// The column that identifies a row [default: all of its cells]
+    #[arg(long, value_name = "COLUMN", requires = "rows")]
+    key: Option<String>,
+    /// The rows file's encoding, such as windows-1252 [default: UTF-8, or what its BOM says]
+    #[arg(long, value_name = "NAME", requires = "rows")]
+    encoding: Option<String>,
+    /// A workflow to run on each phone first, and again after a failed row
+    #[arg(long, value_name = "FILE")]
+    setup: Option<PathBuf>,
+    /// Run failed rows again, unless an irreversible or approval-marked action was delivered
+    #[arg(long)]
+    retry_failed: bool,
+    /// Start over: run every row again, finished or not
+    #[arg(long, conflicts_with = "retry_failed")]
+    new: bool,
+    #[command(flatten)]
+    flags: PersonFlags,
+}
+
+impl RunBatch {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let mut attendant = Attendant::new(context, &self.flags)?;
+        let meter = Arc::new(Meter::new(self.rows.is_some()));
+        let (of_runs, of_batch) = (meter.clone(), meter.clone());
+        let host = attendant.host.with(|options| {
+            options.listener = Some(Arc::new(move |notice| of_runs.show_run(notice)));
+        });
+        self.check_outputs(&host)?;
+
+        let (request, secrets) = self.request(&host).await?;
+        let mut batch = host.open_batch(request.listener(move |it| of_batch.show(it))).await?;
+        // A results file that cannot be written is better found now than after the last row.
+        if let Some(out) =
+            self.out.as_ref().filter(|out| out.is_file() || out.is_dir() || !out.exists())
+        {
+            batch.write_results(out)?;
+        }
+        loop {
+            meter.start(batch.counts());
+            let ran = batch.run().await;
+            meter.stop();
+            ran?;
+            if !put_questions(&batch, &mut attendant, &secrets).await? {
+                break;
+            }
+        }
+
+        let written = self.write_outputs(&batch).await.inspect_err(tell_error);
+        let is_stopped = host.options().stop.is_raised();
+        let exit = ending::conclude(&self, &batch, context, &secrets, is_stopped)?;
+        Ok(if written.is_err() { exit.max(Exit::Usage) } else { exit })
+    }
+
+    /// What was asked for, and the secrets in it. Secrets are asked for last, once all is in order.
+    async fn request(&self, host: &Host) -> Result<(Request, Variables)> {
+        let plan = load(host, &self.file)?;
+        let setup = self.setup.as_ref().map(|file| load(host, file)).transpose()?;
+        let given = self.flags.parameters.pairs()?;
+        let takes = |workflow: &Definition, name: &str| {
+            workflow.parameter(name).is_some() || workflow.secret_names().contains(name)
+        };
+        let is_for_setup = |name: &str| setup.as_ref().is_some_and(|it| takes(&it.workflow, name));
+        // A name that neither takes is refused by the workflow, with its suggestion.
+        let own =
+            given.iter().filter(|(name, _)| takes(&plan.workflow, name) || !is_for_setup(name));
+        let mut variables = parameters(&plan.workflow, own.cloned())?;
+
+        let options = RowOptions::default()
+            .key(self.key.clone())
+            .encoding(self.encoding.clone())
+            .shared(variables.clone());
+        let rows = self.rows.as_ref().map(|path| Rows::read(path, &plan.workflow, &options));
+        let rows = rows.transpose()?;
+        for remark in rows.iter().flat_map(Rows::remarks) {
+            tell(format_args!("{} {}", styled(BOLD, "note:"), inline(&remark)));
+        }
+
+        let mut secrets = Variables::new();
+        gather_secrets(host, &plan.workflow, &mut variables, &mut secrets).await;
+        let mut request = Request::new(plan, variables)
+            .phones(&self.devices)
+            .retry_failed(self.retry_failed)
+            .start_over(self.new);
+        if let Some(plan) = &setup {
+            let own = given.iter().filter(|(name, _)| is_for_setup(name));
+            let mut variables = parameters(&plan.workflow, own.cloned())?;
+            gather_secrets(host, &plan.workflow, &mut variables, &mut secrets).await;
+            request = request.setup(plan.clone(), variables);
+        }
+        Ok((rows.into_iter().fold(request, Request::rows), secrets))
+    }
+
+    fn check_outputs(&self, host: &Host) -> Result<()> {
+        let store = &host.options().config.store_path;
+        let files = [
+            ("--out", self.out.as_ref()),
+            ("--junit", self.flags.junit.as_ref()),
+            ("the rows file", self.rows.as_ref()),
+            ("the workflow", Some(&self.file)),
+            ("the setup", self.setup.as_ref()),
+            ("the store", Some(store)),
+        ];
+        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        for (place, (flag, output)) in files.iter().enumerate().take(2) {
+            let Some(output) = output.and_then(|path| real(path)) else { continue };
+            for (what, other) in &files[place + 1..] {
+                if other.and_then(|path| real(path)).as_ref() == Some(&output) {
+                    bail!("{flag} would overwrite {what}; name another file");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn write_outputs(&self, batch: &Batch) -> Result<(), tapline_host::HostError> {
+        let results = self.out.iter().try_for_each(|path| batch.write_results(path));
+        if let Some(path) = &self.flags.junit {
+            write_file(path, report::junit(batch.records().await?)?.as_bytes())?;
+        }
+        results
+    }
+}
+
+/// Completes `variables` from `secrets` or a prompt, and adds their secrets to those.
+async fn gather_secrets(
+    host: &Host,
+    workflow: &Definition,
+    variables: &mut Variables,
+    secrets: &mut Variables,
+) {
+    for name in missing_secrets(workflow, variables) {
+        let value = match secrets.get(&name) {
+            Some(known) => Some(known.clone()),
+            None => person::ask_secret(&name, &host.options().stop).await.map(Into::into),
+        };
+        variables.extend(value.map(|value| (name, value)));
+    }
+    let given = workflow.secret_names().into_iter().filter_map(|it| variables.get_key_value(it));
+    secrets.extend(given.map(|(name, value)| (name.clone(), value.clone())));
+}
+
+/// Lets a person at the terminal see the waiting runs through, and tells whether any has ended.
+async fn put_questions(
+    batch: &Batch,
+    attendant: &mut Attendant<'_>,
+    secrets: &Variables,
+) -> Result<bool> {
+    let mut has_ended = false;
+    for hold in batch.holds().filter(|hold| matches!(hold.cause, Cause::Waiting)) {
+        let is_stopped = attendant.host.options().stop.is_raised();
+        if let Some(run) = hold.run.clone().filter(|_| person::is_present() && !is_stopped) {
+            tell(styled(BOLD, meter::subject(hold.row, &hold.device)));
+            // A secret answer is for one run only.
+            attendant.variables.clone_from(secrets);
+            let run_id = run.id.clone();
+            has_ended |= attendant.attend(Ok(run), Some(&run_id)).await?.run.status.has_ended();
+        }
+    }
+    Ok(has_ended)
+}

@@ -1,0 +1,163 @@
+//! Saying how a batch stands, and how to go on with it.
+
+use std::env;
+
+use anyhow::Result;
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+use tapline_host::HostError;
+use tapline_host::batch::{Batch, Cause, Counts, Hold};
+use tapline_host::model::{StoreError, Variables, template};
+use tapline_host::runner::RunError;
+
+use super::RunBatch;
+use super::meter::{hold_line, tally};
+use crate::commands::Context;
+use crate::commands::attend::next_move;
+use crate::exit::Exit;
+use crate::output::{count, print, print_json, shell_word, tell};
+use crate::summary;
+
+const ROWS_LISTED: usize = 100;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    counts: Counts,
+    holds: Vec<Value>,
+    not_retried: &'a [u32],
+    #[serde(serialize_with = "outcomes")]
+    rows: &'a Batch,
+}
+
+/// One at a time, since there may be a million.
+fn outcomes<S: Serializer>(batch: &&Batch, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    for outcome in batch.outcomes() {
+        list.serialize_element(&outcome.map_err(S::Error::custom)?)?;
+    }
+    list.end()
+}
+
+fn hold_as_json(hold: &Hold) -> Value {
+    let run = hold.run.as_ref();
+    let (cause, error) = match &hold.cause {
+        Cause::Error(error) => ("error", Some(error.to_string())),
+        Cause::SetupFailed => ("setup_failed", run.and_then(|run| run.error.clone())),
+        Cause::NotGiven => ("not_given", None),
+        _ => ("waiting", None),
+    };
+    json!({
+        "device": hold.device, "row": hold.row, "run_id": run.map(|run| &run.id), "cause": cause,
+        "error": error, "waiting": run.map(|run| &run.waiting),
+    })
+}
+
+pub(super) fn conclude(
+    asked: &RunBatch,
+    batch: &Batch,
+    context: &Context,
+    secrets: &Variables,
+    is_stopped: bool,
+) -> Result<Exit> {
+    let (counts, not_retried, has_rows) =
+        (batch.counts(), batch.not_retried(), asked.rows.is_some());
+    let noun = if has_rows { "row" } else { "phone" };
+    if context.json {
+        let holds = batch.holds().map(hold_as_json).collect();
+        print_json(&Document { counts, holds, not_retried, rows: batch })?;
+    } else {
+        print(format_args!("{}: {}", count(counts.total, noun), tally(counts)))?;
+    }
+
+    if !not_retried.is_empty() {
+        let listed = not_retried.iter().take(ROWS_LISTED).map(|row| format!("{noun} {row}"));
+        tell(format_args!(
+            "not retried, because an irreversible or approval-marked action was delivered: {}{}\n\
+             look at the app, then finish each with `tapline retry RUN`; --out lists the runs",
+            listed.collect::<Vec<_>>().join(", "),
+            if not_retried.len() > ROWS_LISTED { ", ..." } else { "" }
+        ));
+    }
+    // These have long scrolled away, if they were ever shown.
+    for hold in batch.holds().filter(|hold| counts.left() > 0 || is_waiting(hold)) {
+        tell(hold_line(hold, has_rows));
+        advise(hold, context);
+    }
+
+    let again = same_command(asked, batch, secrets);
+    if counts.left() == 0 {
+        if counts.failed > not_retried.len() {
+            let flag = if asked.retry_failed { "" } else { " --retry-failed" };
+            tell(format_args!("to run the failed {noun}s again: {again}{flag}"));
+        }
+        return Ok(if counts.completed == counts.total { Exit::Completed } else { Exit::Failed });
+    }
+    tell(format_args!("to go on: {again}"));
+    // A phone that holds no unfinished run matters only if no other does.
+    let weight =
+        |hold: &Hold| (hold.run.as_ref().is_some_and(|run| !run.status.has_ended()), exit_of(hold));
+    let gravest = batch.holds().map(weight).max().map_or(Exit::Unavailable, |(_, exit)| exit);
+    Ok(if is_stopped { Exit::Interrupted } else { gravest })
+}
+
+fn is_waiting(hold: &Hold) -> bool {
+    let waiting = hold.run.as_ref().and_then(|run| run.waiting.as_ref());
+    waiting.is_some_and(|waiting| waiting.decision.is_none())
+}
+
+fn exit_of(hold: &Hold) -> Exit {
+    match &hold.cause {
+        Cause::Error(error) => Exit::of_error(error),
+        Cause::SetupFailed => Exit::Failed,
+        _ if is_waiting(hold) => Exit::Waiting,
+        _ => Exit::Unavailable,
+    }
+}
+
+/// Says what a person must do before the batch can get past `hold`.
+fn advise(hold: &Hold, context: &Context) {
+    let Some(run) = &hold.run else { return };
+    let resume = context.command("resume", &run.id);
+    if let Cause::Error(HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. }))) =
+        hold.cause
+    {
+        let cancel = context.command("cancel", &run.id);
+        tell(format_args!(
+            "  look at the phone, then: {resume} --anyway\n  or give it up: {cancel}"
+        ));
+    } else if let Some(waiting) = run.waiting.as_ref().filter(|_| is_waiting(hold)) {
+        tell(summary::question(waiting));
+        // The batch resumes it, with the secrets that `resume` would need again.
+        let moves =
+            next_move(context, run).unwrap_or_default().replace(&format!(" && {resume}"), "");
+        moves
+            .lines()
+            .for_each(|line| tell(format_args!("  {}", line.replace("to go on", "first"))));
+    }
+}
+
+/// This process's command line, without `--new` and secrets, and with the phones that it lacks.
+fn same_command(asked: &RunBatch, batch: &Batch, secrets: &Variables) -> String {
+    let masked = |word: String| {
+        let hidden = secrets.iter().find_map(|(name, value)| {
+            let before = word.strip_suffix(&format!("{name}={}", template::as_text(value)))?;
+            Some(format!("{before}{name}=VALUE"))
+        });
+        // Quoting `=` is right, but hard to read.
+        let word = hidden.unwrap_or(word);
+        word.split('=')
+            .map(
+                |it| if it.is_empty() && !word.is_empty() { String::new() } else { shell_word(it) },
+            )
+            .collect::<Vec<_>>()
+            .join("=")
+    };
+    let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut words: Vec<_> =
+        words.filter(|word| !asked.new || word != "--new").map(masked).collect();
+    for hold in batch.holds().filter(|hold| matches!(hold.cause, Cause::NotGiven)) {
+        words.push(format!("-d {}", shell_word(&hold.device)));
+    }
+    format!("tapline {}", words.join(" "))
+}

@@ -1,0 +1,214 @@
+//! One durable run for each row of a file, spread over several phones.
+//!
+//! Opening a [`Batch`] matches the file's rows with those that the store knows. Running it gives
+//! each phone a worker, which first resumes that phone's own rows and then takes new ones.
+//!
+//! ```
+//! use tapline_host::batch::Request;
+//! use tapline_host::model::Variables;
+//! use tapline_host::{Host, Options, RowOptions, Rows};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let folder = tempfile::tempdir()?;
+//! let mut options = Options::default();
+//! options.config.store_path = folder.path().join("runs.sqlite3");
+//! let host = Host::new(options);
+//!
+//! let workflow = br#"{ "version": 1, "id": "open", "title": "Open an app",
+//!     "parameters": [{ "name": "app" }],
+//!     "steps": [{ "id": "open", "tool": "open_app", "args": { "target": "{app}" } }] }"#;
+//! let plan = host.load_text("open.json", workflow, None)?.into_plan()?;
+//! let file = folder.path().join("apps.csv");
+//! std::fs::write(&file, "App\nSettings\nBills\nLab\n")?;
+//! let rows = Rows::read(&file, &plan.workflow, &RowOptions::default())?;
+//!
+//! let request = Request::new(plan, Variables::new()).rows(rows).phones(["sim:a", "sim:b"]);
+//! let mut batch = host.open_batch(request).await?;
+//! batch.run().await?;
+//! assert_eq!(batch.counts().completed, 3);
+//! # Ok(())
+//! # }
+//! ```
+
+mod board;
+mod matching;
+mod opening;
+mod outcome;
+mod request;
+mod worker;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tapline_model::{Run, RunStatus, StoreError, template};
+use tapline_report::RunRecord;
+use tapline_runner::RunError;
+use tapline_store::BatchBook;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio::task::spawn_blocking;
+
+use self::board::Board;
+pub use self::outcome::{Cause, Counts, Hold, Notice, Outcome, RowStatus};
+pub use self::request::Request;
+use self::worker::Worker;
+use crate::rows::write_results;
+use crate::{Host, HostError};
+
+/// A batch that this process has to itself, until it is dropped.
+pub struct Batch {
+    shared: Arc<Shared>,
+    workers: Vec<Worker>,
+    /// Begun rows whose phones are not among those given.
+    stranded: Vec<Hold>,
+    guarded: Vec<u32>,
+}
+
+/// What the workers have in common.
+struct Shared {
+    host: Host,
+    request: Request,
+    book: BatchBook,
+    board: Board,
+    /// With no rows file, the phones that stand for rows.
+    phones: Vec<String>,
+    /// How many workers are at work.
+    busy: watch::Sender<usize>,
+}
+
+impl Shared {
+    /// With no rows file, a phone's place from 1.
+    fn number(&self, index: usize) -> u32 {
+        let row = self.request.rows.as_ref().and_then(|rows| rows.get(index));
+        row.map_or(index as u32 + 1, |row| row.number())
+    }
+
+    fn outcome(&self, index: usize) -> Result<Outcome, HostError> {
+        let slot = self.board.slot(index);
+        let booked = slot.key.map(|key| self.book.row(key)).transpose()?.flatten();
+        let run = booked.map(|booked| booked.run);
+        Ok(self.outcome_of(index, slot.status, run.as_ref(), slot.fault.map(String::from)))
+    }
+
+    fn outcome_of(
+        &self,
+        index: usize,
+        status: RowStatus,
+        run: Option<&Run>,
+        fault: Option<String>,
+    ) -> Outcome {
+        let saved = |name: &str| Some((name.to_owned(), run?.variables.get(name)?.clone()));
+        let question = || Some(run?.waiting.as_ref()?.message.clone());
+        Outcome {
+            row: self.number(index),
+            status,
+            error: fault.or_else(|| run?.error.clone()).or_else(question),
+            saved: self.request.saved_names().into_iter().filter_map(saved).collect(),
+            device: run.map(|run| &run.device).or(self.phones.get(index)).cloned(),
+            run_id: run.map(|run| run.id.clone()),
+        }
+    }
+
+    fn notify(&self, notice: Notice<'_>) {
+        self.request.listener.iter().for_each(|listener| listener(notice));
+    }
+}
+
+impl Batch {
+    /// Runs rows until none is left, or no phone can go on. It may be called again, as after a
+    /// person has answered.
+    ///
+    /// Each phone has a thread, because the store blocks. To end early, raise the host's stop
+    /// signal: dropping this future does not stop them.
+    pub async fn run(&mut self) -> Result<(), HostError> {
+        self.shared.busy.send_replace(self.workers.len());
+        let spawn = |mut worker: Worker| {
+            let (runtime, shared) = (Handle::current(), self.shared.clone());
+            spawn_blocking(move || {
+                runtime.block_on(worker.work(&shared));
+                worker
+            })
+        };
+        let threads: Vec<_> = self.workers.drain(..).map(spawn).collect();
+        for thread in threads {
+            let worker = thread.await.map_err(|error| HostError::Unavailable(error.to_string()))?;
+            self.workers.push(worker);
+        }
+
+        // A person may have resumed, cancelled or retried a row meanwhile.
+        let Shared { board, book, .. } = &*self.shared;
+        for (index, key) in board.unsettled() {
+            if let Some(booked) = book.row(key)? {
+                board.set_status(index, RowStatus::of(&booked.run));
+            }
+        }
+        Ok(book.set_finished(self.counts().left() == 0)?)
+    }
+
+    /// How many rows stand how.
+    pub fn counts(&self) -> Counts {
+        self.shared.board.counts()
+    }
+
+    /// What keeps each phone that cannot go on.
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> {
+        self.workers.iter().filter_map(Worker::hold).chain(&self.stranded)
+    }
+
+    /// The failed rows that were not run again as asked, because a guarded action was delivered.
+    pub fn not_retried(&self) -> &[u32] {
+        &self.guarded
+    }
+
+    /// How each row stands, in the file's order. Each is read from the store as it is asked for.
+    pub fn outcomes(&self) -> impl Iterator<Item = Result<Outcome, HostError>> {
+        (0..self.counts().total).map(|index| self.shared.outcome(index))
+    }
+
+    /// Writes each row with its status, error, saved variables, phone and run, as CSV.
+    pub fn write_results(&self, path: &Path) -> Result<(), HostError> {
+        let request = &self.shared.request;
+        let (rows, saved) = (request.rows.as_ref(), request.saved_names());
+        let headings = [&["status", "error"], &saved[..], &["device", "run"]].concat();
+        let lines = self.outcomes().enumerate().map(|(index, outcome)| {
+            let outcome = outcome?;
+            let value =
+                |name: &&str| outcome.saved.get(*name).map(|it| template::as_text(it).into());
+            let values = [Some(outcome.status.to_string()), outcome.error.clone()]
+                .into_iter()
+                .chain(saved.iter().map(value))
+                .chain([outcome.device.clone(), outcome.run_id.clone()]);
+            let row = rows.and_then(|rows| rows.get(index));
+            Ok((row, values.map(Option::unwrap_or_default).collect()))
+        });
+        write_results(path, rows, &headings, lines)
+    }
+
+    /// What a report needs of each row that was tried. A row whose run was pruned, or whose phone
+    /// could not be used, has a record with no steps.
+    pub async fn records(&self) -> Result<Vec<RunRecord>, HostError> {
+        let Shared { host, request, .. } = &*self.shared;
+        let mut records = Vec::new();
+        for outcome in self.outcomes() {
+            let Outcome { status, error, device, run_id, .. } = outcome?;
+            let (run_id, device) = (run_id.unwrap_or_default(), device.unwrap_or_default());
+            match host.record(&run_id).await {
+                Err(HostError::Run(RunError::Store(StoreError::UnknownRun(_)))) => {
+                    let now = jiff::Timestamp::now();
+                    let mut run = Run::new(run_id, &request.plan.workflow.id, device, now);
+                    run.error = error;
+                    run.status = match status {
+                        RowStatus::Completed => RunStatus::Completed,
+                        RowStatus::Failed => RunStatus::Failed,
+                        RowStatus::Cancelled => RunStatus::Cancelled,
+                        _ => continue,
+                    };
+                    records.push(RunRecord::new(run, request.plan.clone(), Vec::new()));
+                }
+                record => records.push(record?),
+            }
+        }
+        Ok(records)
+    }
+}

@@ -1,0 +1,150 @@
+//! From a request to a batch that is ready to run. Nothing here acts on a phone.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use tapline_android_adb::AdbError;
+use tapline_device::{Device, DeviceError};
+use tapline_store::BatchBook;
+
+use super::board::Board;
+use super::matching::{self, Matched};
+use super::worker::Worker;
+use super::{Batch, Cause, Hold, Request, Shared};
+use crate::{ErrorKind, Host, HostError, Rows};
+
+/// A phone's name, and the phone unless it cannot be used.
+type Opened = (String, Result<Arc<dyn Device>, HostError>);
+
+impl Host {
+    /// Checks a request, and finds where its batch stopped. A batch is known by its workflow's id
+    /// and its rows file; one with no file starts afresh once it has finished.
+    pub async fn open_batch(&self, request: Request) -> Result<Batch, HostError> {
+        self.check_request(&request)?;
+        let rows = request.rows.as_ref();
+        let book = self.store()?.open_batch(&request.plan.workflow.id, rows.map(Rows::path))?;
+        let opened = self.open_phones(&request).await?;
+
+        if request.start_over {
+            self.cancel_unfinished(&book).await?;
+            book.clear()?;
+        } else if rows.is_none() && !request.retry_failed && book.is_finished()? {
+            book.clear()?;
+        }
+        let mut phones = Vec::new();
+        let Matched { slots, begun, guarded, changed, .. } = match rows {
+            Some(rows) => matching::rows(&book, rows, request.retry_failed)?,
+            None => {
+                phones.extend(opened.iter().map(|(name, _)| name.clone()));
+                matching::phones(&book, &mut phones, request.retry_failed)?
+            }
+        };
+        book.set_finished(false)?;
+
+        let (board, busy) = (Board::new(slots), Default::default());
+        let shared = Arc::new(Shared { host: self.clone(), request, book, board, phones, busy });
+        let own_row = |place| shared.request.rows.is_none().then_some(place);
+        let workers = opened.into_iter().enumerate();
+        let mut workers: Vec<_> = workers
+            .map(|(place, (name, phone))| Worker::new(name, phone, own_row(place)))
+            .collect();
+        let mut stranded = Vec::new();
+        for (index, run) in begun {
+            match workers.iter_mut().find(|worker| worker.name() == run.device) {
+                Some(worker) => worker.adopt(index, run.id),
+                None => stranded.push(Hold {
+                    device: run.device.clone(),
+                    row: Some(shared.number(index)),
+                    run: Some(run),
+                    cause: Cause::NotGiven,
+                }),
+            }
+        }
+        if let [first, others @ ..] = &changed[..] {
+            let more = Some(others.len()).filter(|&more| more > 0);
+            self.remark(&format!(
+                "row {}{} changed after being run, and will not be run again",
+                shared.number(*first),
+                more.map(|more| format!(" and {more} more")).unwrap_or_default()
+            ));
+        }
+        let guarded = guarded.into_iter().map(|index| shared.number(index)).collect();
+        Ok(Batch { shared, workers, stranded, guarded })
+    }
+
+    fn check_request(&self, request: &Request) -> Result<(), HostError> {
+        if let Some((setup, variables)) = &request.setup {
+            if setup.workflow.id == request.plan.workflow.id {
+                let id = &setup.workflow.id;
+                return Err(HostError::Usage(format!("the setup needs another id than `{id}`")));
+            }
+            self.check(setup, variables)?;
+        }
+        let Some(rows) = &request.rows else {
+            return self.check(&request.plan, &request.variables);
+        };
+        if !rows.path().is_file() {
+            return Err(HostError::Usage(format!(
+                "{}: a batch is known by its rows file, so that cannot be a pipe",
+                rows.path().display()
+            )));
+        }
+        // The rows have checked their own cells, so any one shows what is wrong with the rest.
+        let Some(mut variables) = rows.get(0).map(|row| row.variables()) else { return Ok(()) };
+        variables.extend(request.variables.clone());
+        self.check(&request.plan, &variables)
+    }
+
+    async fn open_phones(&self, request: &Request) -> Result<Vec<Opened>, HostError> {
+        let mut names = Vec::new();
+        for name in &request.phones {
+            if name != "all" {
+                names.push(Some(name.clone()));
+                continue;
+            }
+            let attached = self.attached_phones().await?;
+            if attached.is_empty() {
+                return Err(AdbError::NoPhone.into());
+            }
+            names.extend(attached.into_iter().map(|phone| Some(phone.serial)));
+        }
+        if names.is_empty() {
+            names.push(None);
+        }
+
+        let found = join_all(names.iter().map(|name| self.answering(name.as_deref()))).await;
+        let mut opened: Vec<Opened> = Vec::new();
+        for (name, phone) in names.into_iter().zip(found) {
+            let (name, phone) = match (name, phone) {
+                (_, Ok(phone)) => (phone.id().to_owned(), Ok(phone)),
+                (_, Err(error)) if error.kind() == ErrorKind::Usage => return Err(error),
+                (None, Err(error)) if request.rows.is_none() => return Err(error),
+                (name, Err(error)) => (name.unwrap_or_default(), Err(error)),
+            };
+            if opened.iter().all(|(known, _)| *known != name) {
+                opened.push((name, phone));
+            }
+        }
+        Ok(opened)
+    }
+
+    /// Opens a phone unless it is away, so that no row is bound to one that cannot run it.
+    pub(super) async fn answering(&self, name: Option<&str>) -> Result<Arc<dyn Device>, HostError> {
+        let phone = self.phone(name).await?;
+        match phone.obstacle().await {
+            Err(lost @ DeviceError::Lost(_)) => Err(lost.into()),
+            _ => Ok(phone),
+        }
+    }
+
+    async fn cancel_unfinished(&self, book: &BatchBook) -> Result<(), HostError> {
+        let mut unfinished = Vec::new();
+        book.for_each_row(|row| {
+            unfinished.extend((!row.run.status.has_ended()).then_some(row.run.id))
+        })?;
+        for run_id in unfinished {
+            self.cancel(&run_id, "a new start of its batch").await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! One phone's share of a batch.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapline_device::Device;
+use tapline_model::{Plan, Run, RunStatus, StoreError, Variables};
+use tapline_runner::{Resume, RunError, Start};
+use tapline_store::RunFilter;
+use tokio::time::timeout;
+
+use super::matching::is_retriable;
+use super::{Cause, Hold, Notice, RowStatus, Shared};
+use crate::{ErrorKind, Host, HostError};
+
+/// How often a phone that is held looks whether it can go on.
+const POLL: Duration = Duration::from_millis(500);
+
+pub(super) struct Worker {
+    name: String,
+    phone: Option<Arc<dyn Device>>,
+    /// With no rows file, the one row that is this phone's.
+    own_row: Option<usize>,
+    /// The rows that were begun on this phone and have not ended, with their runs.
+    begun: VecDeque<(usize, String)>,
+    /// Whether the phone is as its setup or a completed row left it.
+    is_ready: bool,
+    hold: Option<Hold>,
+}
+
+/// Why a worker stops before the rows run out.
+enum Halt {
+    Waiting(Box<Run>),
+    SetupFailed(Box<Run>),
+    Error(HostError),
+}
+
+impl<E: Into<HostError>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
+}
+
+impl Worker {
+    pub(super) fn new(
+        name: String,
+        phone: Result<Arc<dyn Device>, HostError>,
+        own_row: Option<usize>,
+    ) -> Self {
+        let away =
+            |error| Hold { device: name.clone(), row: None, run: None, cause: Cause::Error(error) };
+        let (phone, hold) = match phone {
+            Ok(phone) => (Some(phone), None),
+            Err(error) => (None, Some(away(error))),
+        };
+        Self { name, phone, own_row, begun: VecDeque::new(), is_ready: false, hold }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn hold(&self) -> Option<&Hold> {
+        self.hold.as_ref()
+    }
+
+    pub(super) fn adopt(&mut self, index: usize, run_id: String) {
+        self.begun.push_back((index, run_id));
+    }
+
+    /// Works for as long as it can, and then stands by for as long as another phone works.
+    pub(super) async fn work(&mut self, shared: &Shared) {
+        loop {
+            let was_waiting = |hold: &Hold| matches!(hold.cause, Cause::Waiting);
+            let halt = match (self.phone.clone(), self.hold.take_if(|hold| was_waiting(hold))) {
+                (Some(phone), _) if self.hold.is_none() => self.drive(shared, &*phone).await.err(),
+                (None, _) => match self.hold.take().map(|hold| hold.cause) {
+                    Some(Cause::Error(error)) => Some(Halt::Error(error)),
+                    _ => None,
+                },
+                _ => None,
+            };
+            if let Some(halt) = halt {
+                self.halt(shared, halt);
+            }
+            shared.busy.send_modify(|busy| *busy -= 1);
+            if !self.stand_by(shared).await {
+                return;
+            }
+            self.hold = None;
+            shared.busy.send_modify(|busy| *busy += 1);
+        }
+    }
+
+    async fn drive(&mut self, shared: &Shared, phone: &dyn Device) -> Result<(), Halt> {
+        let Shared { host, request, board, .. } = shared;
+        loop {
+            if host.options().stop.is_raised() {
+                return Ok(());
+            }
+            // A begun row comes first, while the screen is still as it left it.
+            if let Some((index, run_id)) = self.begun.front().cloned() {
+                let run = resume(host, phone, &run_id, &request.variables).await?;
+                self.note(shared, index, run)?;
+            } else if !board.has_free(self.own_row) {
+                return Ok(());
+            } else if let Some((plan, variables)) =
+                request.setup.as_ref().filter(|_| !self.is_ready)
+            {
+                set_up(host, phone, plan, variables).await?;
+                self.is_ready = true;
+            } else if let Some(index) = board.take(self.own_row) {
+                let started = self.start(shared, phone, index).await;
+                if started.is_err() && self.begun.is_empty() {
+                    board.set_status(index, RowStatus::Pending);
+                }
+                started?;
+            }
+        }
+    }
+
+    async fn start(
+        &mut self,
+        shared: &Shared,
+        phone: &dyn Device,
+        index: usize,
+    ) -> Result<(), Halt> {
+        let Shared { host, request, board, book, .. } = shared;
+        let known = board.slot(index).key;
+        // A person may have retried it since the batch was opened.
+        let booked = known.map(|key| book.row(key)).transpose()?.flatten();
+        if let Some(booked) = booked.filter(|booked| !is_retriable(booked)) {
+            board.set_status(index, RowStatus::of(&booked.run));
+            return Ok(());
+        }
+
+        let row = request.rows.as_ref().and_then(|rows| rows.get(index));
+        let cells = row.map(|row| row.named_cells()).unwrap_or_default();
+        let mut variables = row.map(|row| row.variables()).unwrap_or_default();
+        variables.extend(request.variables.clone());
+        let run_id = Start::new_id();
+        board.set_key(index, book.bind(known, shared.number(index), &cells, &run_id)?);
+
+        self.adopt(index, run_id.clone());
+        match host.start(request.plan.clone(), phone, Start::with(variables).id(&run_id)).await {
+            Ok(run) => self.note(shared, index, run),
+            Err(error) => {
+                // If the store cannot tell whether the run exists, the row stays here.
+                if host.runs(&RunFilter::default().id(run_id)).is_ok_and(|runs| runs.is_empty()) {
+                    self.begun.clear();
+                }
+                Err(error.into())
+            }
+        }
+    }
+
+    /// Notes how the first of the begun rows has come back.
+    fn note(&mut self, shared: &Shared, index: usize, run: Run) -> Result<(), Halt> {
+        let status = RowStatus::of(&run);
+        shared.board.set_status(index, status);
+        if !run.status.has_ended() {
+            return Err(Halt::Waiting(run.into()));
+        }
+        self.begun.pop_front();
+        self.is_ready = status == RowStatus::Completed;
+        let outcome = shared.outcome_of(index, status, Some(&run), None);
+        shared.notify(Notice::RowEnded(&outcome, shared.board.counts()));
+        Ok(())
+    }
+
+    fn halt(&mut self, shared: &Shared, halt: Halt) {
+        let begun = self.begun.front();
+        let (cause, mut run) = match halt {
+            Halt::Error(error) if error.kind() == ErrorKind::Stopped => return,
+            Halt::Waiting(run) => (Cause::Waiting, Some(*run)),
+            Halt::SetupFailed(run) => (Cause::SetupFailed, Some(*run)),
+            Halt::Error(error) => {
+                (Cause::Error(error), begun.and_then(|(_, run_id)| in_brief(&shared.host, run_id)))
+            }
+        };
+        run.iter_mut().for_each(|run| run.step_results.clear());
+        let row = begun.map(|(index, _)| shared.number(*index));
+        let hold = Hold { device: self.name.clone(), row, run, cause };
+
+        // With no rows file, a phone that cannot begin has failed, since no other can stand in.
+        let fault = match (&hold.cause, &hold.run) {
+            (Cause::Error(error), _) if self.phone.is_none() => Some(error.to_string()),
+            (Cause::SetupFailed, Some(Run { error, .. })) => {
+                Some(format!("the setup failed: {}", error.as_deref().unwrap_or_default()))
+            }
+            _ => None,
+        };
+        match self.own_row.filter(|_| shared.board.has_free(self.own_row)).zip(fault) {
+            Some((index, fault)) => {
+                shared.board.fail(index, fault.clone());
+                let outcome = shared.outcome_of(index, RowStatus::Failed, None, Some(fault));
+                shared.notify(Notice::RowEnded(&outcome, shared.board.counts()));
+            }
+            None => {
+                shared.notify(Notice::Held(&hold));
+                self.hold = Some(hold);
+            }
+        }
+    }
+
+    /// Tells whether there is more that this phone can do, once that is so or all phones are idle.
+    async fn stand_by(&mut self, shared: &Shared) -> bool {
+        let mut busy = shared.busy.subscribe();
+        loop {
+            let is_alone = timeout(POLL, busy.wait_for(|&busy| busy == 0)).await.is_ok();
+            let has_work = !self.begun.is_empty() || shared.board.has_free(self.own_row);
+            if shared.host.options().stop.is_raised() {
+                return false;
+            } else if has_work && self.is_released(&shared.host, is_alone).await {
+                return true;
+            } else if is_alone {
+                return false;
+            }
+        }
+    }
+
+    async fn is_released(&mut self, host: &Host, is_alone: bool) -> bool {
+        let Some(Hold { cause, run, .. }) = &self.hold else { return self.phone.is_some() };
+        match (cause, &self.phone) {
+            (Cause::Waiting, _) => run
+                .as_ref()
+                .and_then(|run| in_brief(host, &run.id))
+                .is_some_and(|run| match run.waiting {
+                    Some(waiting) => waiting.decision.is_some(),
+                    None => run.interrupted || run.status.has_ended(),
+                }),
+            // A phone that comes and goes must not keep the batch alive by itself.
+            _ if is_alone => false,
+            (Cause::Error(HostError::Run(RunError::PhoneLost { .. })), Some(phone)) => {
+                phone.reconnect().await.is_ok()
+            }
+            (
+                Cause::Error(HostError::Run(RunError::Store(StoreError::RunHeld {
+                    run_id, ..
+                }))),
+                _,
+            ) => in_brief(host, run_id)
+                .is_some_and(|run| run.interrupted || run.status != RunStatus::Running),
+            (_, None) => {
+                self.phone = host.answering(Some(&self.name)).await.ok();
+                self.phone.is_some()
+            }
+            _ => false,
+        }
+    }
+}
+
+fn in_brief(host: &Host, run_id: &str) -> Option<Run> {
+    host.runs(&RunFilter::default().id(run_id)).ok()?.pop()
+}
+
+async fn resume(
+    host: &Host,
+    phone: &dyn Device,
+    run_id: &str,
+    secrets: &Variables,
+) -> Result<Run, HostError> {
+    let (_, plan) = host.run_in_brief(run_id).await?;
+    host.resume_on(phone, &plan, run_id, Resume::with(secrets.clone())).await
+}
+
+/// Runs the setup, unless it is the last thing that the phone did. So one that was killed goes on
+/// where it was, and one that a person saw through is not repeated.
+async fn set_up(
+    host: &Host,
+    phone: &dyn Device,
+    plan: &Plan,
+    variables: &Variables,
+) -> Result<(), Halt> {
+    let judge = |run: Run| match run.status {
+        RunStatus::Completed => Ok(()),
+        RunStatus::Failed | RunStatus::Cancelled => Err(Halt::SetupFailed(run.into())),
+        _ => Err(Halt::Waiting(run.into())),
+    };
+    let last = host.runs(&RunFilter::default().device(phone.id()).limit(1))?.pop();
+    if let Some(last) = last.filter(|last| last.definition_id == plan.workflow.id) {
+        let secrets = plan.workflow.secret_names();
+        let mut open = variables.iter().filter(|(name, _)| !secrets.contains(name.as_str()));
+        let is_same = open.all(|(name, value)| last.variables.get(name) == Some(value))
+            && host.run_in_brief(&last.id).await?.1.workflow == plan.workflow;
+        let is_usable = !matches!(last.status, RunStatus::Failed | RunStatus::Cancelled);
+        if is_same && is_usable {
+            return judge(resume(host, phone, &last.id, variables).await?);
+        } else if !last.status.has_ended() {
+            host.cancel(&last.id, "its batch, whose setup has changed").await?;
+        }
+    }
+    judge(host.start(plan.clone(), phone, Start::with(variables.clone())).await?)
+}
