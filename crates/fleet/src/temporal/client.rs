@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use serde_json::json;
+use serde_json::{Value, json};
 use tapline_host::Host;
 use tapline_host::model::{Decision, MAX_VARIABLE_BYTES, Waiting};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::{
-    Client, ClientOptions, WorkflowHandle, WorkflowIdReusePolicy, WorkflowListOptions,
-    WorkflowStartOptions,
+    Client, ClientOptions, WorkflowCancelOptions, WorkflowHandle, WorkflowIdReusePolicy,
+    WorkflowListOptions, WorkflowStartOptions,
 };
+use temporalio_common::data_converters::{PayloadConverter, RawValue};
 use temporalio_workflow::workflows::WorkflowImplementation;
 
 use super::workflow::{JOBS_QUEUE, JobWorkflow};
@@ -83,7 +84,7 @@ impl Fleet {
         let options = WorkflowStartOptions::new(JOBS_QUEUE, id)
             .id_reuse_policy(WorkflowIdReusePolicy::RejectDuplicate)
             .build();
-        match self.client.start_workflow(JobWorkflow::run, json!(job), options).await {
+        match self.client.start_workflow(JobWorkflow::run, raw(json!(job)), options).await {
             Ok(_) => Ok(Submitted::New),
             Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(Submitted::Before),
             Err(error) => Err(failed(error)),
@@ -153,7 +154,7 @@ impl Fleet {
         }
         let answer = Answer { question: question.number, decision, by: Some(by.to_owned()) };
         let handle: Handle = self.client.get_workflow_handle(id);
-        let sent = handle.signal(JobWorkflow::decide, json!(answer), Default::default()).await;
+        let sent = handle.signal(JobWorkflow::decide, raw(json!(answer)), Default::default()).await;
         sent.map_err(about(id)).map(|()| *question)
     }
 
@@ -161,14 +162,17 @@ impl Fleet {
     pub async fn cancel(&self, id: &str, by: &str) -> Result<State, FleetError> {
         let state = self.status(id).await?.state;
         if !state.has_ended() {
-            let options = temporalio_client::WorkflowCancelOptions::builder()
-                .reason(format!("cancelled by {by}"))
-                .build();
+            let options =
+                WorkflowCancelOptions::builder().reason(format!("cancelled by {by}")).build();
             let handle: Handle = self.client.get_workflow_handle(id);
             handle.cancel(options).await.map_err(about(id))?;
         }
         Ok(state)
     }
+}
+
+fn raw(json: Value) -> RawValue {
+    RawValue::from_value(&json, &PayloadConverter::default())
 }
 
 pub(super) fn about(id: &str) -> impl Fn(WorkflowInteractionError) -> FleetError {

@@ -17,6 +17,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::json;
 use tapline_host::policy::Policy;
+use tapline_host::runner::Stop;
 use tapline_host::{Host, HostError};
 use temporalio_common::worker::WorkerDeploymentOptions;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
@@ -79,23 +80,7 @@ impl Worker {
         let phones = Arc::new(Phones::open(host, &self.devices).await?);
 
         let runtime = Runtime::from_current_tokio(Default::default()).map_err(failed)?;
-        let poll = |options: WorkerOptions| {
-            let worker =
-                temporalio_sdk::Worker::new(&runtime, fleet.client.clone(), tuned(options));
-            let (mut worker, stop) = (worker.map_err(failed), stop.clone());
-            async move {
-                let worker =
-                    worker.as_mut().map_err(|error| FleetError::Temporal(error.to_string()))?;
-                let shut_down = worker.shutdown_handle();
-                let mut running = std::pin::pin!(worker.run());
-                tokio::select! {
-                    ended = &mut running => return ended.map_err(failed),
-                    () = stop.raised() => shut_down(),
-                }
-                running.await.map_err(failed)
-            }
-            .boxed_local()
-        };
+        let poll = |options| poll(&runtime, fleet, options, &stop).boxed_local();
 
         // The SDK's workers are not `Send`, so they all share this task.
         let mut tasks = FuturesUnordered::<LocalBoxFuture<'_, _>>::new();
@@ -129,10 +114,25 @@ impl Worker {
     }
 }
 
-async fn until(
-    stop: &tapline_host::runner::Stop,
-    work: impl Future<Output = ()>,
+/// Polls one task queue until `stop` is raised, and then lets its tasks end.
+async fn poll(
+    runtime: &Runtime,
+    fleet: &Fleet,
+    options: WorkerOptions,
+    stop: &Stop,
 ) -> Result<(), FleetError> {
+    let worker = temporalio_sdk::Worker::new(runtime, fleet.client.clone(), tuned(options));
+    let mut worker = worker.map_err(failed)?;
+    let shut_down = worker.shutdown_handle();
+    let mut running = std::pin::pin!(worker.run());
+    tokio::select! {
+        ended = &mut running => return ended.map_err(failed),
+        () = stop.raised() => shut_down(),
+    }
+    running.await.map_err(failed)
+}
+
+async fn until(stop: &Stop, work: impl Future<Output = ()>) -> Result<(), FleetError> {
     tokio::select! {
         () = work => Ok(()),
         () = stop.raised() => Ok(()),

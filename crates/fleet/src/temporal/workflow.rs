@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tapline_host::model::{RunStatus, Waiting};
 use temporalio_common::RetryPolicy;
+use temporalio_common::data_converters::RawValue;
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{
     ActivityExecutionError, ActivityOptions, MemoValue, SyncWorkflowContext, WorkflowContext,
@@ -67,7 +68,11 @@ pub(super) struct JobWorkflow {
 impl JobWorkflow {
     /// The job stays plain JSON here, so that a stricter worker can still replay an older history.
     #[run(name = "job")]
-    pub(crate) async fn run(ctx: &mut WorkflowContext<Self>, job: Value) -> WorkflowResult<Outcome> {
+    pub(crate) async fn run(
+        ctx: &mut WorkflowContext<Self>,
+        input: RawValue,
+    ) -> WorkflowResult<Outcome> {
+        let job = json_in(&input);
         let label = job["label"].as_str();
         if let Some(Err(error)) = label.map(check_label) {
             return Ok(Outcome::bare(RunStatus::Failed, Some(&error.to_string())));
@@ -83,22 +88,22 @@ impl JobWorkflow {
             }
             publish(ctx, Standing::default())?;
             if ctx.continue_as_new_suggested() {
-                ctx.continue_as_new(job.clone(), Default::default())?;
+                ctx.continue_as_new(input.clone(), Default::default())?;
             }
         }
     }
 
     /// The first answer to the open question counts. Anything else is ignored.
     #[signal(name = "decide")]
-    pub(crate) fn decide(&mut self, _: &mut SyncWorkflowContext<Self>, answer: Value) {
-        let answer = Answer::deserialize(answer).ok();
+    pub(crate) fn decide(&mut self, _: &mut SyncWorkflowContext<Self>, input: RawValue) {
+        let answer = Answer::deserialize(json_in(&input)).ok();
         let answer = answer.filter(|answer| Some(answer.question) == self.question);
         self.answer = self.answer.take().or(answer);
     }
 
     /// A host says that someone there has moved a waiting run on.
     #[signal(name = "wake")]
-    pub(crate) fn wake(&mut self, _: &mut SyncWorkflowContext<Self>, _nothing: ()) {
+    pub(crate) fn wake(&mut self, _: &mut SyncWorkflowContext<Self>, _ignored: RawValue) {
         self.is_woken = true;
     }
 }
@@ -131,6 +136,12 @@ async fn run_on(
         let answer = ctx.state_mut(|job| std::mem::take(job).answer);
         turn = Turn { run: offer.run.clone(), job: None, answer };
     }
+}
+
+/// An argument that the SDK cannot decode would block the job for good, so they all come in raw.
+fn json_in(input: &RawValue) -> Value {
+    let first = input.payloads.first();
+    first.and_then(|payload| serde_json::from_slice(&payload.data).ok()).unwrap_or_default()
 }
 
 fn publish(ctx: &WorkflowContext<JobWorkflow>, standing: Standing) -> WorkflowResult<()> {

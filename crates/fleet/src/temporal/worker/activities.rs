@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tapline_host::runner::Stop;
 use tapline_host::{ErrorKind, HostError};
-use temporalio_client::ActivityIdentifier;
+use temporalio_client::{ActivityIdentifier, UntypedWorkflow};
 use temporalio_macros::activities;
 use temporalio_sdk::ApplicationFailure;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
@@ -12,6 +12,7 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use super::phones::Phones;
 use super::{HEARTBEAT, on_thread};
 use crate::payload::clipped;
+use crate::temporal::failed;
 use crate::temporal::workflow::Offer;
 use crate::turn::{Reply, Turn, job_of, run_id};
 
@@ -89,7 +90,7 @@ impl Turns {
                     ErrorKind::Stopped => "its worker stopped it between two actions".to_owned(),
                     _ => clipped(&error.to_string(), ERROR_CHARS),
                 };
-                phones.complain(phone, format!("{phone}: job {job}: {why}"));
+                phones.log_change(phone, format!("{phone}: job {job}: {why}"));
                 Err(ApplicationFailure::new(why).into())
             }
         }
@@ -99,6 +100,7 @@ impl Turns {
 impl Turns {
     /// Temporal also cancels a turn after an outage, so that only stops the run. The sweep ends it.
     async fn take(&self, ctx: &ActivityContext, turn: Turn) -> Result<Reply, HostError> {
+        check_wanted(ctx).await?;
         let stop = Stop::default();
         let host = self.phones.host.with(|options| options.stop = stop.clone());
         let phone = self.phone.clone();
@@ -112,6 +114,23 @@ impl Turns {
                 () = self.phones.host.options().stop.raised(), if !stop.is_raised() => stop.raise(),
             }
         }
+    }
+}
+
+/// A job that was cancelled while every worker was down still has its turn in the queue.
+async fn check_wanted(ctx: &ActivityContext) -> Result<(), HostError> {
+    let refuse = |why: &str| Err(HostError::Unavailable(why.to_owned()));
+    let Some(job) = ctx.workflow_handle::<UntypedWorkflow>() else {
+        return refuse("only a job may take a turn");
+    };
+    match job.describe(Default::default()).await.map(|found| found.into_raw()) {
+        Ok(found)
+            if found.workflow_extended_info.as_ref().is_some_and(|it| it.cancel_requested) =>
+        {
+            refuse("it is being cancelled")
+        }
+        Ok(_) => Ok(()),
+        Err(error) => refuse(&failed(error).to_string()),
     }
 }
 

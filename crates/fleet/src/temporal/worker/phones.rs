@@ -29,8 +29,8 @@ pub(crate) struct Phones {
     /// Whether to serve whatever adb lists, as no phone was named.
     takes_all: bool,
     seats: Mutex<BTreeMap<String, Seat>>,
-    /// The latest complaint about each subject, so that it is logged once.
-    complaints: Mutex<BTreeMap<String, String>>,
+    /// The latest line about each subject, so that it is logged once.
+    last_said: Mutex<BTreeMap<String, String>>,
     turn_ended: Notify,
 }
 
@@ -59,7 +59,7 @@ impl Phones {
             host,
             takes_all: names.is_empty(),
             seats: Mutex::default(),
-            complaints: Mutex::default(),
+            last_said: Mutex::default(),
             turn_ended: Notify::new(),
         };
         named.iter().try_for_each(|(phone, is_on_adb)| phones.seat(phone, *is_on_adb))?;
@@ -102,7 +102,7 @@ impl Phones {
 
     async fn call_the_roll(&self) {
         let attached = self.host.attached_phones().await.unwrap_or_else(|error| {
-            self.complain("adb", error.to_string());
+            self.log_change("adb", error.to_string());
             Vec::new()
         });
         let ready: BTreeSet<_> =
@@ -110,17 +110,13 @@ impl Phones {
         for phone in ready.iter().filter(|_| self.takes_all) {
             let is_new = !lock(&self.seats).contains_key(phone);
             if is_new && let Err(error) = self.seat(phone, true) {
-                self.complain(phone, error.to_string());
+                self.log_change(phone, error.to_string());
             }
         }
         for (phone, seat) in lock(&self.seats).iter_mut().filter(|(_, seat)| seat.is_on_adb) {
-            let was_present = std::mem::replace(&mut seat.is_present, ready.contains(phone));
-            if was_present != seat.is_present {
-                self.log(&format!(
-                    "{phone} {}",
-                    if was_present { "has left" } else { "is attached" }
-                ));
-            }
+            seat.is_present = ready.contains(phone);
+            let state = if seat.is_present { "is attached" } else { "is away, or not ready" };
+            self.log_change(&format!("presence of {phone}"), format!("{phone} {state}"));
         }
     }
 
@@ -177,7 +173,7 @@ impl Phones {
     pub(super) async fn runs(&self, filter: RunFilter) -> Option<Vec<Run>> {
         let host = self.host.clone();
         let runs = on_thread(async move || host.runs(&filter)).await;
-        runs.inspect_err(|error| self.complain("store", error.to_string())).ok()
+        runs.inspect_err(|error| self.log_change("store", error.to_string())).ok()
     }
 
     async fn kept(&self) -> Option<BTreeSet<String>> {
@@ -190,8 +186,8 @@ impl Phones {
     }
 
     /// Logs `line`, unless it was the last thing said about `subject`.
-    pub(super) fn complain(&self, subject: &str, line: String) {
-        if lock(&self.complaints).insert(subject.to_owned(), line.clone()).as_ref() != Some(&line) {
+    pub(super) fn log_change(&self, subject: &str, line: String) {
+        if lock(&self.last_said).insert(subject.to_owned(), line.clone()).as_ref() != Some(&line) {
             self.log(&line);
         }
     }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use tapline_host::model::Run;
 use tapline_host::store::RunFilter;
 use temporalio_client::{Client, NamespacedClient, WorkflowExecutionInfo};
+use temporalio_common::data_converters::RawValue;
 
 use super::phones::Phones;
 use super::{ROUND, on_thread};
@@ -33,7 +34,7 @@ pub(super) async fn forever(phones: &Phones, client: &Client) {
                 Some(run) => match reconcile(phones, client, &run).await {
                     Ok(()) if run.status.has_ended() => _ = watched.remove(&id),
                     Ok(()) => {}
-                    Err(error) => phones.complain("sweep", error.to_string()),
+                    Err(error) => phones.log_change("sweep", error.to_string()),
                 },
                 None => _ = watched.remove(&id),
             }
@@ -60,7 +61,7 @@ async fn reconcile(phones: &Phones, client: &Client, run: &Run) -> Result<(), Fl
                 .is_some_and(|shown| open.is_none_or(|open| open.number != shown.number));
             if is_behind && found.raw().pending_workflow_task.is_none() {
                 handle
-                    .signal(JobWorkflow::wake, (), Default::default())
+                    .signal(JobWorkflow::wake, RawValue::default(), Default::default())
                     .await
                     .map_err(about(job))?;
             }

@@ -1,0 +1,113 @@
+//! Temporal's development server, on a free loopback port and a database of its own.
+
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::binary::isolated;
+
+/// Only a failure, or a very busy machine, takes this long.
+const PATIENCE: Duration = Duration::from_secs(240);
+const DATABASE: &str = "temporal.db";
+
+pub(super) struct Server {
+    process: Option<Process>,
+    port: u16,
+    folder: TempDir,
+}
+
+impl Server {
+    pub(super) fn start() -> Result<Self> {
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let mut server = Self { process: None, port, folder: TempDir::with_prefix("temporal-")? };
+        server.restart()?;
+        Ok(server)
+    }
+
+    pub(super) fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
+    /// Temporal's own command line, aimed at this server.
+    pub(super) fn cli(&self) -> Command {
+        let program = env::var_os("TEMPORAL_CLI").unwrap_or_else(|| "temporal".into());
+        let mut cli = isolated(program, self.folder.path());
+        cli.env("TEMPORAL_ADDRESS", self.address());
+        cli
+    }
+
+    pub(super) fn kill(&mut self) {
+        self.process = None;
+    }
+
+    pub(super) fn restart(&mut self) -> Result<()> {
+        let log = self.folder.path().join("server.log");
+        let mut command = self.cli();
+        command.args(["server", "start-dev", "--headless", "--ip", "127.0.0.1"]);
+        command.args(["--port", &self.port.to_string(), "--db-filename", DATABASE]);
+        command.args(["--dynamic-config-value", "frontend.enableServerVersionCheck=false"]);
+        let mut process = Process::start(&mut command, &log).context(
+            "put `temporal` on PATH (conda-forge has temporalio-cli), or name it in TEMPORAL_CLI",
+        )?;
+        eventually("the server answers", || {
+            ensure!(process.is_alive()?, "the server has ended:\n{}", fs::read_to_string(&log)?);
+            Ok(self.cli().args(["workflow", "count"]).output()?.status.success())
+        })?;
+        self.process = Some(process);
+        Ok(())
+    }
+
+    /// Whether `text` is anywhere in the database's files, its write-ahead log included.
+    pub(super) fn has_stored(&self, text: &str) -> Result<bool> {
+        for entry in fs::read_dir(self.folder.path())? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(DATABASE)
+                && String::from_utf8_lossy(&fs::read(entry.path())?).contains(text)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A process that gets `kill -9` when this is dropped.
+pub(super) struct Process(Child);
+
+impl Process {
+    pub(super) fn start(command: &mut Command, log: &Path) -> Result<Self> {
+        let log = File::options().create(true).append(true).open(log)?;
+        let child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn();
+        Ok(Self(child.with_context(|| format!("cannot run {}", command.get_program().display()))?))
+    }
+
+    pub(super) fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub(super) fn is_alive(&mut self) -> Result<bool> {
+        Ok(self.0.try_wait()?.is_none())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub(super) fn eventually(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
+    let began = Instant::now();
+    while !holds()? {
+        ensure!(began.elapsed() < PATIENCE, "after {PATIENCE:?} it is not so that {what}");
+        thread::sleep(Duration::from_millis(250));
+    }
+    Ok(())
+}
