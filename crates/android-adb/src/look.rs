@@ -18,6 +18,7 @@ const RETRY_PAUSES: [Duration; 3] =
 /// A screen that never rests takes 11 s to fail, and gets one more try.
 const RETRY_TIME: Duration = Duration::from_secs(20);
 const DUMP_SECONDS: u32 = 30;
+const NO_WINDOW: &str = "no window is active (null root node); check that the screen is on";
 
 /// Why one try gave no scene.
 pub(crate) enum Miss {
@@ -111,6 +112,8 @@ fn with_state(
 fn unreadable(error: &DumpError) -> Miss {
     match error {
         DumpError::TooLarge(_) => DeviceError::Unreadable(error.to_string()).into(),
+        // These are the u2 server's two ways to say that it found no root node.
+        DumpError::NoWindow | DumpError::NoDocument => Miss::Passing(NO_WINDOW.to_owned()),
         _ => Miss::Passing(error.to_string()),
     }
 }
@@ -121,7 +124,7 @@ fn why_no_dump(said: &str, status: &str) -> String {
         "it never comes to rest (could not get idle state); use --driver u2, which does not wait"
             .to_owned()
     } else if said.contains("null root node") {
-        "no window is active (null root node); check that the screen is on".to_owned()
+        NO_WINDOW.to_owned()
     } else if status == "137" || said.contains("Killed") {
         "uiautomator was killed; stop any other tool that reads the screen, such as Appium or a \
          u2 server"

@@ -68,6 +68,24 @@ async fn a_u2_look_is_unsettled_and_asks_for_the_active_window() {
 }
 
 #[tokio::test]
+async fn an_empty_answer_from_u2_means_that_no_window_is_active() {
+    let look = async |hierarchy: &'static str| {
+        let pinged = AtomicBool::new(false);
+        let fake = Fake::android(move |request| match request {
+            "tcp:9008" if !pinged.swap(true, Ordering::Relaxed) => Answer::Http("pong".to_owned()),
+            "tcp:9008" => Answer::Http(json!({ "result": hierarchy }).to_string()),
+            _ => printed(&["", ""]),
+        })
+        .await;
+        let phone = fake.server.phone_unchecked(SERIAL, Options::default().driver(Driver::U2));
+        phone.look().await.unwrap_err().to_string()
+    };
+    for error in <[_; 2]>::from(tokio::join!(look(""), look(r#"<hierarchy rotation="0" />"#))) {
+        assert!(error.contains("check that the screen is on"), "{error}");
+    }
+}
+
+#[tokio::test]
 async fn u2_without_its_jar_says_how_to_install_it() {
     let fake = Fake::android(|_| Answer::Fail("closed")).await;
     let phone = fake.server.phone_unchecked(SERIAL, Options::default().driver(Driver::U2));
