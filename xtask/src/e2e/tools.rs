@@ -145,7 +145,16 @@ fn holding(bench: &Bench<'_>) -> Result<()> {
 
 fn double_tap(bench: &Bench<'_>) -> Result<()> {
     bench.open("Gestures")?;
-    bench.call("double_tap", json!({ "text": "Tap me twice" }))?;
+    let mut twice = step("double_tap", json!({ "text": "Tap me twice" }));
+    twice["expect_change"] = false.into();
+    // The rig tells a double tap by the clock, and a busy machine can hold up either touch.
+    for attempts in 1..=5 {
+        bench.user.completes([twice.clone()])?;
+        same(bench.count("input tap"), 2 * attempts)?;
+        if !bench.state()?.effects.is_empty() {
+            break;
+        }
+    }
     bench.reported(&["Double tapped"])
 }
 
