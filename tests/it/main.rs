@@ -13,6 +13,7 @@ mod planner;
 mod receipts;
 mod retries;
 mod secrets;
+mod smoke;
 mod targets;
 mod tools;
 mod typing;

@@ -30,7 +30,7 @@ pub(super) struct Eyes {
     latest: Option<Arc<Scene>>,
     is_fresh: bool,
     has_acted_since: bool,
-    /// The steps that have begun since the latest look.
+    /// The steps that have had the latest look, not counting one whose action it followed.
     steps_since: HashSet<String>,
     /// What has changed once since the last action. That may be the action's own effect.
     changed: BTreeSet<usize>,
@@ -95,8 +95,10 @@ impl Drive<'_> {
         }
         let look = self.settled_scene().await?.map(Arc::new);
         self.eyes.latest = look.clone().ok();
+        let looker =
+            self.journal.run.current_step_id.clone().filter(|_| !self.eyes.has_acted_since);
+        self.eyes.steps_since = looker.into_iter().collect();
         (self.eyes.is_fresh, self.eyes.has_acted_since) = (true, false);
-        self.eyes.steps_since.clear();
         if let Ok(scene) = &look {
             self.note_echoes(scene);
         }

@@ -54,7 +54,7 @@ impl Drive<'_> {
                 }
                 is_refusal = failure.is_refusal;
                 result.missed_expectation = failure.expected.is_some();
-            result.detail = self.explain(failure).await;
+                result.detail = self.explain(failure).await;
             }
         }
         result.timestamp = self.journal.clock.now();

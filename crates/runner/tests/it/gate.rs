@@ -66,6 +66,11 @@ async fn a_shell_command_needs_approval_and_its_values_stay_data() {
 
 #[tokio::test]
 async fn a_redacted_value_is_never_acted_on() {
-    let link = Step::tool("l", "open_link", [("url", "app://[REDACTED]")]);
-    assert_failed(&run(&Phone::counter(), [link]).await, "in place of its real value");
+    for (tool, key) in [("open_link", "url"), ("shell", "command")] {
+        let (step, phone) = (Step::tool("s", tool, [(key, "app://{code}")]), Phone::counter());
+        let code = [("code".into(), json!("[REDACTED]"))].into();
+        let outcome = runner().approving_as("--yes").run(plan([step]), &phone, code).await;
+        assert!(outcome.is_err() || outcome.unwrap().error.unwrap().contains("holds [REDACTED]"));
+        assert_eq!(phone.log().actions, []);
+    }
 }
