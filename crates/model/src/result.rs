@@ -116,6 +116,9 @@ pub struct CallResult {
     /// Whether its action reached the phone, or may have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub delivered: bool,
+    /// Whether it failed for what its step expected on the screen, and not by its tool's own check.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missed_expectation: bool,
     /// Whether it is `irreversible` or needed an approval.
     #[serde(default, skip_serializing_if = "is_default")]
     pub guarded: bool,
@@ -153,6 +156,7 @@ impl CallResult {
             detail: detail.into(),
             value,
             delivered,
+            missed_expectation: false,
             guarded,
             package,
             screen,

@@ -51,10 +51,11 @@ pub(super) fn replay(result: &CallResult, sources: &Sources, parameters: &mut Pa
         };
     }
 
-    // An action that was delivered is part of the way, even though its check failed.
+    // An action that was delivered is part of the way, even though its check failed. A recorded
+    // step that only missed its successor's target keeps its own check.
     let mut is_optional = false;
     match call.tool.as_str() {
-        _ if result.success => {}
+        _ if result.success || result.missed_expectation => {}
         "type_text" => drop(call.args.insert("verify".to_owned(), "none".to_owned())),
         tool if GESTURES.contains(&tool) => call.expect_change = false,
         _ => is_optional = true,
