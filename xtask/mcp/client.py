@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import sys
+from asyncio.subprocess import PIPE
 from typing import Any
 
 from mcp import Client, StdioServerParameters
@@ -57,9 +58,10 @@ async def tap(client: Client, words: str) -> Any:
 
 async def as_a_person(*args: str) -> None:
     process = await asyncio.create_subprocess_exec(
-        BINARY, *args, env=ENV, stdout=asyncio.subprocess.DEVNULL
+        BINARY, *args, env=ENV, stdout=PIPE, stderr=PIPE
     )
-    assert await process.wait() == 0, args
+    output = await process.communicate()
+    assert process.returncode == 0, output
 
 
 async def pay_a_bill(client: Client) -> None:
@@ -68,8 +70,11 @@ async def pay_a_bill(client: Client) -> None:
     await get(client, "call_tool", tool="type_text", args=typing)
     for words in ('Button "Sign in"', '"Unpaid bills"', '"Water"'):
         await tap(client, words)
+    await see_through(client, await tap(client, '"Pay now"'))
 
-    asked = await tap(client, '"Pay now"')
+
+async def see_through(client: Client, asked: Any) -> None:
+    assert asked["waiting"]["target"] == "Pay now"
     assert asked["waiting"]["reason"] == "approval"
     assert (await get(client, "resume_run", run=asked["run"]))["status"] == "waiting"
     await as_a_person(*shlex.split(asked["person_runs"][0])[1:])
@@ -92,9 +97,14 @@ async def main() -> None:
         await get(client, "save_workflow", path="pay.json", task="Settle Water")
         assert (await get(client, "validate_workflow", path="pay.json"))["valid"]
 
-        # The saved steps need approvals, which an agent cannot give itself.
-        replay = await get(client, "run_workflow", path="pay.json", phone="sim:agent")
-        assert (await get(client, "show_run", run=replay["run"]))["status"] == "waiting"
+        replay = await get(
+            client,
+            "run_workflow",
+            path="pay.json",
+            phone="sim:agent",
+            parameters={"water": "Internet"},
+        )
+        await see_through(client, replay)
         print(f"protocol {client.protocol_version}: {len(TOOLS)} tools, saved pay.json")
 
     await as_a_person("run", "pay.json", "-dsim:fresh", "-pwater=Electricity", "--yes")

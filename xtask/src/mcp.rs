@@ -21,7 +21,9 @@ pub fn run() -> Result<()> {
         script.arg(workspace().join("xtask/mcp/client.py")).arg(binary.path()).arg(handshake);
         ensure!(script.status()?.success(), "the client failed ({handshake})");
 
-        for (phone, payee) in [("sim", "Water"), ("sim-fresh", "Electricity")] {
+        for (phone, payee) in
+            [("sim", "Water"), ("sim-agent", "Internet"), ("sim-fresh", "Electricity")]
+        {
             let state =
                 home.path().join(format!("workflows/workflows.sqlite3-phones/{phone}.json"));
             let ledger = SimPhone::open(phone, state)?.state().ledger;

@@ -54,8 +54,15 @@ async fn the_calls_so_far_become_a_workflow_with_parameters() {
     let verdict = agent.get("validate_workflow", json!({ "path": "new/bill.json" })).await;
     assert_eq!((&verdict["valid"], &verdict["cannot_run_here"]), (&json!(true), &Value::Null));
 
+    let replay =
+        json!({ "path": "new/bill.json", "phone": "sim:b", "parameters": { "water": "Internet" } });
     let tail = json!({ "path": "tail.json", "task": "Tail", "from_run": unpaid["run"] });
     assert_eq!(agent.get("save_workflow", tail).await["steps"].as_array().unwrap().len(), 2);
+
+    assert_eq!(agent.get("run_workflow", replay).await["status"], "completed");
+    assert!(
+        agent.ask("read_screen", json!({ "phone": "sim:b" })).await.text().contains("Total 29.99")
+    );
 }
 
 #[tokio::test(start_paused = true)]
