@@ -63,9 +63,9 @@ pub(super) const GOALS: &[Goal] = &[
         &["Lab > Scrim > Close sheet > Behind"],
     ),
     goal(
-        "In Lab's Sticky bar page, tap Item 25",
-        |it| reported_only(it, "Tapped row 25"),
-        &["Lab > Sticky bar > scroll_to_element: Item 25 > Item 25"],
+        "In Lab's Sticky bar page, tap Item 11",
+        |it| reported_only(it, "Tapped row 11"),
+        &["Lab > Sticky bar > Item 11"],
     ),
     goal(
         "In Lab's Gestures page, long-press Hold me",
