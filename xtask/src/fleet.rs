@@ -13,7 +13,6 @@ use serde_json::json;
 
 use self::farm::Farm;
 use crate::binary::{Binary, cargo, target_dir, workspace};
-use crate::user::{step, workflow};
 
 /// The most that a fleet may take, as a multiple of the ideal time.
 pub const COST_TARGET: f64 = 1.25;
@@ -80,11 +79,13 @@ pub fn measure_cost() -> Result<Cost> {
         farm.start_worker(host, &[])?;
     }
     let (phones, jobs) = (8, 8 * JOBS_PER_PHONE);
-    let mut press = step("press_key", json!({ "key": "volume_up" }));
-    press["expect_change"] = false.into();
-    farm.write("press.json", &workflow([press]))?;
+    let press = json!({
+        "version": 1, "id": "press", "title": "Press one key", "parameters": [{ "name": "key" }],
+        "steps": [{ "id": "press", "tool": "press_key", "args": { "key": "{key}" }, "expect_change": false }],
+    });
+    farm.write("press.json", &press.to_string())?;
     // Rows that are alike are still a job each.
-    farm.write("rows.csv", &format!("job\n{}", "press\n".repeat(jobs as usize)))?;
+    farm.write("rows.csv", &format!("key\n{}", "volume_up\n".repeat(jobs as usize)))?;
 
     let began = Instant::now();
     let ended = farm.fleet(&["submit", "press.json", "--rows", "rows.csv", "--wait"])?.exits(0)?;

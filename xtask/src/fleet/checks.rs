@@ -45,16 +45,20 @@ fn list(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn kills(farm: &mut Farm<'_>) -> Result<String> {
-    for _ in 0..2 {
-        let host = farm.add_host(4, json!({ "latency_ms": 500 }))?;
-        farm.start_worker(host, &["--yes"])?;
-    }
     let payees: Vec<_> = (0..JOBS).map(|number| format!("payee-{number:03}")).collect();
     farm.write("rows.csv", &format!("payee\n{}\n", payees.join("\n")))?;
     let rows = ["--rows", "rows.csv", "--id", "bills"];
     submit_payment(farm, &rows)?.exits(0)?;
+    for _ in 0..2 {
+        let host = farm.add_host(4, json!({ "latency_ms": 500 }))?;
+        farm.start_worker(host, &["--yes"])?;
+    }
 
     eventually("some jobs have paid", || Ok(farm.payees()?.len() >= 10))?;
+    eventually("the first host is at work", || {
+        let runs = farm.on_host(0, &["runs"])?;
+        Ok(list(&runs).filter(|run| run["status"] == "running").count() >= 2)
+    })?;
     farm.kill_worker(0);
     let runs = farm.on_host(0, &["runs"])?;
     let cut_short: Vec<_> = list(&runs).filter(|run| run["interrupted"] == true).collect();
@@ -227,9 +231,9 @@ fn clients(farm: &mut Farm<'_>) -> Result<String> {
 fn limits(farm: &mut Farm<'_>) -> Result<String> {
     let plain = farm.add_host(1, json!({}))?;
     farm.start_worker(plain, &["--yes"])?;
-    let key = step("press_key", json!({ "key": "home" }));
-    farm.write("key.json", &workflow([key]))?;
-    farm.fleet(&["submit", "key.json", "--id", "labelled", "--label", "strict"])?.exits(0)?;
+    let tap = step("tap", json!({ "text": "Lab" }));
+    farm.write("tap.json", &workflow([tap]))?;
+    farm.fleet(&["submit", "tap.json", "--id", "labelled", "--label", "strict"])?.exits(0)?;
 
     farm.write("app.apk", "")?;
     let install = step("install_app", json!({ "path": farm.folder().join("app.apk") }));
@@ -245,11 +249,15 @@ fn limits(farm: &mut Farm<'_>) -> Result<String> {
     let loosened = ["-p", "payee=Gas", "--policy", "default", "--label", "strict", "--wait"];
     submit_payment(farm, &loosened)?.exits(1)?.says(&["the strict policy blocks"])?;
 
-    let mut start = farm.server.cli();
-    start.args(["workflow", "start", "--type", "job", "--task-queue", "jobs"]);
-    start.args(["--workflow-id", "faulty", "--input", r#"{ "workflow": { "version": 1 } }"#]);
-    Outcome::from(start.output()?).exits(0)?;
-    holds(&farm.reaches("faulty", "failed")?["reason"].to_string(), &["`steps`"])?;
+    for (id, input, cause) in [
+        ("faulty", &["--input", r#"{ "workflow": { "version": 1 } }"#][..], "`steps`"),
+        ("empty", &[], "not a job"),
+    ] {
+        let mut start = farm.server.cli();
+        start.args(["workflow", "start", "--type", "job", "--task-queue", "jobs"]);
+        Outcome::from(start.args(["--workflow-id", id]).args(input).output()?).exits(0)?;
+        holds(&farm.reaches(id, "failed")?["reason"].to_string(), &[cause])?;
+    }
     farm.fleet(&["status", "absent"])?.exits(2)?.says(&["there is no job `absent`"])?;
     ensure!(farm.payees()?.is_empty(), "a payment got past a policy");
 

@@ -74,8 +74,11 @@ impl JobWorkflow {
     ) -> WorkflowResult<Outcome> {
         let job = json_in(&input);
         let label = job["label"].as_str();
-        if let Some(Err(error)) = label.map(check_label) {
-            return Ok(Outcome::bare(RunStatus::Failed, Some(&error.to_string())));
+        let refuse = |reason: &str| Ok(Outcome::bare(RunStatus::Failed, Some(reason)));
+        if !job.is_object() {
+            return refuse("not a job: expected one JSON object with a `workflow`");
+        } else if let Some(Err(error)) = label.map(check_label) {
+            return refuse(&error.to_string());
         }
         loop {
             let options = ActivityOptions::with_start_to_close_timeout(SILENCE)
