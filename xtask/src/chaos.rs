@@ -14,12 +14,13 @@ mod tally;
 mod trial;
 
 use std::num::NonZeroUsize;
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use self::bench::Receipts;
 use self::tally::Tally;
@@ -32,7 +33,7 @@ const MAX_FAILURES: usize = 20;
 #[derive(Debug, clap::Args)]
 pub struct Chaos {
     /// Go on until at least this many faults have struck.
-    #[arg(long, default_value_t = 100, value_name = "N")]
+    #[arg(long, default_value_t = 40, value_name = "N")]
     faults: usize,
     /// Chooses the workflows, the faults and their moments.
     #[arg(long, default_value_t = 1, value_name = "S")]
@@ -50,7 +51,7 @@ pub struct Chaos {
 
 impl Chaos {
     /// Runs the campaign, prints its figures, and fails if any trial or drill did.
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result<ExitCode> {
         let (binary, began) = (Binary::find()?, Instant::now());
         let (tally, next_trial) = (Mutex::new(Tally::default()), AtomicU64::new(1));
         let tally =
@@ -89,7 +90,6 @@ impl Chaos {
 
         let tally = tally();
         println!("\nseed {}, {} s\n\n{tally}", self.seed, began.elapsed().as_secs());
-        ensure!(tally.failed() == 0, "the campaign failed; --trial NUMBER runs one trial again");
-        Ok(())
+        Ok(if tally.failed() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

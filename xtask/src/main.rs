@@ -40,6 +40,9 @@ enum Task {
     /// Package the workspace, install from it, and use single crates from outside.
     #[cfg(unix)]
     Package,
+    /// Try the report and the inspector in headless Chromium.
+    #[cfg(unix)]
+    Pages(tapline_xtask::pages::Pages),
     /// Fuzz the parsers.
     Fuzz(tapline_xtask::fuzz::Fuzz),
     /// Write docs/tools.md from the catalog.
@@ -56,7 +59,7 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     match Task::parse() {
         #[cfg(unix)]
-        Task::Chaos(chaos) => chaos.run()?,
+        Task::Chaos(chaos) => return chaos.run(),
         #[cfg(unix)]
         Task::E2e(e2e) => return e2e.run(),
         Task::Layers => tapline_xtask::layers::check()?,
@@ -74,6 +77,8 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Limits => return tapline_xtask::limits::run(),
         #[cfg(unix)]
         Task::Package => return tapline_xtask::package::run(),
+        #[cfg(unix)]
+        Task::Pages(pages) => pages.run()?,
         Task::Fuzz(fuzz) => fuzz.run()?,
         Task::Tools => tapline_xtask::tool_reference::run()?,
         #[cfg(unix)]
