@@ -63,9 +63,9 @@ pub(super) const GOALS: &[Goal] = &[
         &["Lab > Scrim > Close sheet > Behind"],
     ),
     goal(
-        "In Lab's Sticky bar page, tap Item 11",
-        |it| reported_only(it, "Tapped row 11"),
-        &["Lab > Sticky bar > Item 11"],
+        "In Lab's Labels page, tap the film whose year is in brackets",
+        |it| reported_only(it, "Tapped brackets"),
+        &["Lab > Labels > Film (2020)"],
     ),
     goal(
         "In Lab's Gestures page, long-press Hold me",
