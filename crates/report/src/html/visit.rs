@@ -75,6 +75,14 @@ impl<'a> Visit<'a> {
         })
     }
 
+    /// A failure's words end with the nearest labels, which the page lists apart.
+    fn detail(&self) -> &str {
+        let StepResult { detail, found, .. } = self.result;
+        let labels = format!(" shows \"{}\"", found.join("\", \""));
+        let lead = detail.strip_suffix(&labels).and_then(|rest| rest.rsplit_once(". "));
+        lead.map_or(detail, |(words, _package)| words)
+    }
+
     pub(super) fn duration(&self) -> String {
         words::duration(words::between(self.result.started_at, self.result.timestamp))
     }

@@ -12,6 +12,7 @@ fn the_failure_comes_first_with_expected_beside_found() {
     let mut run = run(Failed, "open pay!");
     run.step_results[1].expected = Some("the text Receipt".into());
     run.step_results[1].found = vec!["Declined".into()];
+    run.step_results[1].detail.push_str(". org.example.bills shows \"Declined\"");
     let page = html([record(run, [])]).unwrap();
     let (top, _) = page.split_once("<h2>Path").unwrap();
     assert_eq!(texts(top, r#"<p class="detail">"#, "<"), ["pay broke"]);
