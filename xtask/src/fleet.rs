@@ -18,7 +18,7 @@ use crate::binary::{Binary, cargo, target_dir, workspace};
 pub const COST_TARGET: f64 = 1.25;
 
 const JOB_TIME: Duration = Duration::from_secs(5);
-const JOBS_PER_PHONE: u32 = 5;
+const JOBS_PER_PHONE: u32 = 12;
 
 /// The arguments of `cargo xtask fleet`.
 #[derive(clap::Args)]

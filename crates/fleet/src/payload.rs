@@ -1,6 +1,7 @@
 //! Keeping what is sent to Temporal within its limit.
 
 use serde::Serialize;
+pub(crate) use tapline_host::device::text::clipped;
 
 /// The most bytes of JSON in a job or an outcome. Temporal refuses a payload over 2 MiB, and a job
 /// is passed on inside a larger one.
@@ -8,12 +9,4 @@ pub const MAX_PAYLOAD_BYTES: usize = 1536 * 1024;
 
 pub(crate) fn json_size(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
-}
-
-/// `text`, or its first `limit` characters and an ellipsis.
-pub(crate) fn clipped(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

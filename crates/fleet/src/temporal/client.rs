@@ -36,6 +36,7 @@ pub struct Fleet {
 
 /// Whether a submission made a job.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Submitted {
     /// It did.
     New,

@@ -105,11 +105,10 @@ impl Turns {
         let host = self.phones.host.with(|options| options.stop = stop.clone());
         let phone = self.phone.clone();
         let mut taking = std::pin::pin!(on_thread(async move || turn.take(&host, &phone).await));
-        let mut heartbeats = tokio::time::interval(HEARTBEAT);
         loop {
             tokio::select! {
                 reply = &mut taking => return reply,
-                _ = heartbeats.tick() => drop(ctx.record_heartbeat(()).await),
+                () = tokio::time::sleep(HEARTBEAT) => drop(ctx.record_heartbeat(()).await),
                 () = ctx.cancelled(), if !stop.is_raised() => stop.raise(),
                 () = self.phones.host.options().stop.raised(), if !stop.is_raised() => stop.raise(),
             }
