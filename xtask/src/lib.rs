@@ -12,22 +12,24 @@ pub mod eval;
 #[cfg(unix)]
 pub mod fleet;
 pub mod fuzz;
-pub mod mcp;
 pub mod layers;
 #[cfg(unix)]
 pub mod limits;
+pub mod mcp;
 #[cfg(unix)]
 pub mod package;
 #[cfg(unix)]
+pub mod pages;
+#[cfg(unix)]
 pub mod peers;
-#[cfg(unix)]
-pub mod recorded;
-pub mod tool_reference;
-#[cfg(unix)]
-pub mod rig;
 #[cfg(unix)]
 mod python;
 #[cfg(unix)]
+pub mod recorded;
+#[cfg(unix)]
+pub mod rig;
+#[cfg(unix)]
 mod suite;
+pub mod tool_reference;
 #[cfg(unix)]
 mod user;
