@@ -153,6 +153,8 @@ fn joined(record: &StringRecord, written: &str) -> Result<Box<str>, &'static str
             cells.push_str(cell);
         } else if let Some(inner) = bare.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
             cells.push_str(&inner.replace("\"\"", "\""));
+        } else if bare.starts_with('"') && !cell.starts_with('"') {
+            return Err("has a space before an opening quote; remove the space");
         } else {
             cells.push_str(bare);
         }
