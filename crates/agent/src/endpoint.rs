@@ -124,7 +124,9 @@ impl Endpoint {
 
     /// Some servers quote the key in their errors, and errors are stored.
     pub(crate) fn without_key(&self, text: &str) -> String {
-        self.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "[REDACTED]"))
+        self.key
+            .as_ref()
+            .map_or_else(|| text.to_owned(), |key| text.replace(key, tapline_model::REDACTED))
     }
 }
 

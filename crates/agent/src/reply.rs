@@ -119,7 +119,7 @@ fn replace_numbers(
             let label = quote(label, MAX_PROBLEM_CHARS);
             return Err(format!("element {} does not have the text {label}", name(&number)));
         }
-        for key in Selector::KEYS {
+        for &key in Selector::KEYS {
             args.remove(&prefixed(key));
         }
         let purpose = match spec.name {

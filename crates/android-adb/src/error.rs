@@ -23,6 +23,7 @@ pub enum AdbError {
     BadAddress(String),
     /// No server answers.
     #[error("no adb server answers at {address} ({reason}); run `adb start-server` there")]
+    #[non_exhaustive]
     NoServer {
         /// Where it was sought.
         address: String,
@@ -40,6 +41,7 @@ pub enum AdbError {
     UnknownSerial(String),
     /// A phone on the network did not take the connection.
     #[error("phone {serial} cannot be reached ({reason}); check its address and its debugging")]
+    #[non_exhaustive]
     Unreachable {
         /// Its address.
         serial: String,
@@ -60,6 +62,7 @@ pub enum AdbError {
     NoPermissions(String),
     /// The phone is in a mode that runs no apps, such as `recovery`.
     #[error("phone {serial} is in {state} mode; start Android on it")]
+    #[non_exhaustive]
     NotBooted {
         /// Its serial.
         serial: String,

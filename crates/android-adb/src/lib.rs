@@ -48,6 +48,7 @@ mod error;
 mod link;
 mod look;
 mod options;
+#[doc(hidden)]
 pub mod output;
 mod phone;
 mod receipt;

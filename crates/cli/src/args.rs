@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{batch, convert, decide, files, fleet, history, mcp, phones, run};
+use crate::commands::{batch, convert, decide, files, fleet, history, mcp, phones, run, tools};
 
 /// Runs JSON workflows on Android phones, and resumes them without repeating an action.
 #[derive(Parser)]
@@ -79,7 +79,7 @@ pub(crate) enum Command {
     /// Call one tool
     Call(run::Call),
     /// List the tools, or show one's arguments
-    Tools(files::Tools),
+    Tools(tools::Tools),
     /// Have a model reach a goal
     Do(run::DoGoal),
     /// Print a workflow that repeats what a run did

@@ -11,6 +11,7 @@ pub(crate) mod history;
 pub(crate) mod mcp;
 pub(crate) mod phones;
 pub(crate) mod run;
+pub(crate) mod tools;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -35,7 +35,7 @@ impl Progress {
     pub(crate) fn show(&self, notice: Notice<'_>) {
         let mut live = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match notice {
-            Notice::Began { run, plan } => {
+            Notice::Began { run, plan, .. } => {
                 live.id_width = crate::summary::id_width(
                     plan.workflow.steps.iter().map(|step| step.id.as_str()),
                 );

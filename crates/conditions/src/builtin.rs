@@ -32,7 +32,7 @@ pub(crate) const BUILTINS: &[Builtin] = &[
     },
     Builtin {
         kind: "element_present",
-        keys: &Selector::KEYS,
+        keys: Selector::KEYS,
         needs_screen: true,
         check: |params| params.check_selector(),
         evaluate: |params, context| {

@@ -101,16 +101,17 @@ impl<'a> Written<'a> {
 
     fn selector_fields(self) -> Args {
         let field = |key: &str| Some((key.to_owned(), self.text(key, "text").ok()?));
-        Selector::KEYS.into_iter().filter_map(field).collect()
+        Selector::KEYS.iter().copied().filter_map(field).collect()
     }
 
     pub(crate) fn check_selector(self) -> Vec<Problem> {
-        let given = Selector::KEYS.into_iter().filter(|key| self.get(key).is_some());
+        let given = Selector::KEYS.iter().copied().filter(|key| self.get(key).is_some());
         let mut problems: Vec<_> = given.filter_map(|key| self.text(key, "text").err()).collect();
 
         let fields = self.selector_fields();
         let is_given = |key: &str| fields.get(key).is_some_and(|value| !value.trim().is_empty());
-        let is_named = Selector::NAMING_KEYS.into_iter().any(is_given) || is_given("class_name");
+        let is_named =
+            Selector::NAMING_KEYS.iter().copied().any(is_given) || is_given("class_name");
         if !is_named && problems.is_empty() {
             let (kind, keys) = (self.kind, Selector::NAMING_KEYS.join("`, `"));
             let message = format!("`{kind}` needs one of `{keys}` or `class_name`");

@@ -131,10 +131,12 @@ impl App {
         match &self.label {
             Some(label) => text::contains(label, name),
             None => {
-                let (parts, words) = (text::words(&self.package), text::words(name));
-                let joined = words.concat();
-                !words.is_empty()
-                    && (parts.contains(&joined) || words.iter().all(|w| parts.contains(w)))
+                const COMMON: [&str; 6] = ["com", "org", "android", "google", "samsung", "apps"];
+                let (mut parts, mut words) = (text::words(&self.package), text::words(name));
+                parts.retain(|part| !COMMON.contains(&part.as_str()));
+                words.retain(|word| !COMMON.contains(&word.as_str()));
+                let is_spelt = |word: &String| parts.iter().any(|part| part.contains(word));
+                !words.is_empty() && words.iter().all(is_spelt)
             }
         }
     }

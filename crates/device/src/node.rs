@@ -122,6 +122,12 @@ impl Node {
             || ["EditText", "AutoComplete"].iter().any(|kind| self.class_name.contains(kind))
     }
 
+    /// Whether it is on or off. Some makers' switches do not say that they are checkable.
+    pub fn is_switch(&self) -> bool {
+        const CLASSES: [&str; 4] = ["Switch", "CheckBox", "RadioButton", "ToggleButton"];
+        self.checkable || CLASSES.contains(&self.short_class_name())
+    }
+
     /// Whether a touch that lands on it stops there.
     pub fn takes_touches(&self) -> bool {
         self.clickable || self.long_clickable || self.is_editable()

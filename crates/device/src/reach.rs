@@ -59,6 +59,17 @@ impl<'a> Element<'a> {
         best.map_or(Reach::UnderKeyboard, Reach::Free)
     }
 
+    /// Its largest part that no other control covers. Unlike a tap, a swipe may start on the
+    /// controls inside it.
+    pub fn uncovered_bounds(self) -> Rect {
+        let visible = self.visible_bounds();
+        let parts = self
+            .covers(visible)
+            .iter()
+            .fold(vec![visible], |parts, cover| cut(parts, cover.bounds));
+        parts.into_iter().max_by_key(|part| part.area()).unwrap_or_default()
+    }
+
     /// The part of it that is inside the display and inside each list that holds it.
     pub fn visible_bounds(self) -> Rect {
         let frames = self.lineage().filter(|outer| outer.scrollable).map(|outer| outer.bounds);

@@ -78,14 +78,14 @@ pub struct FieldError {
 
 impl Selector {
     /// The keys that name an element.
-    pub const NAMING_KEYS: [&str; 5] =
-        ["text", "content_description", "view_id", "node_id", "bounds"];
+    pub const NAMING_KEYS: &[&str] =
+        &["text", "content_description", "view_id", "node_id", "bounds"];
 
     /// The keys that place an element by the exact text of another.
-    pub const RELATION_KEYS: [&str; 5] = ["below", "above", "left_of", "right_of", "near"];
+    pub const RELATION_KEYS: &[&str] = &["below", "above", "left_of", "right_of", "near"];
 
     /// Every key: those that name an element, then those that narrow the choice.
-    pub const KEYS: [&str; 15] = [
+    pub const KEYS: &[&str] = &[
         "text",
         "content_description",
         "view_id",

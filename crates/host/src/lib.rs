@@ -31,6 +31,7 @@
 
 mod adhoc;
 pub mod batch;
+mod driver;
 mod error;
 mod files;
 mod history;
@@ -49,19 +50,20 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use adhoc::{call_plan, goal_plan};
+pub use driver::install_driver;
 pub use error::{ErrorKind, HostError};
+#[doc(hidden)]
 pub use files::{read_file, write_file, write_new_file};
 pub use load::{Loaded, load_policy};
 pub use options::{Model, ModelChoice, Options};
 pub use parameters::{missing_secrets, parameters, secret_variable};
-pub use phones::install_driver;
 pub use rows::{Row, RowOptions, Rows};
 pub use screen::{ListedElement, Listing};
 use tapline_store::SqliteStore;
 pub use {
-    tapline_android_adb as adb, tapline_device as device, tapline_model as model,
-    tapline_policy as policy, tapline_report as report, tapline_runner as runner,
-    tapline_schema as schema, tapline_store as store,
+    tapline_android_adb as adb, tapline_conditions as conditions, tapline_device as device,
+    tapline_model as model, tapline_policy as policy, tapline_report as report,
+    tapline_runner as runner, tapline_schema as schema, tapline_sim as sim, tapline_store as store,
 };
 
 /// One store, and the options under which runs are started and resumed in it. Clones share the store.

@@ -47,6 +47,7 @@ type Remarks = dyn Fn(&str) + Send + Sync;
 /// Whether goals may use a model.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ModelChoice {
     /// They may only replay their recordings.
     Forbidden,

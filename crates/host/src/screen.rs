@@ -47,9 +47,9 @@ pub struct ListedElement {
 }
 
 impl Listing {
-    /// Lists `scene`, quoting in selectors only the labels that pass `is_quotable`.
-    pub fn new(scene: &Scene, is_quotable: fn(&str) -> bool) -> Self {
-        let suggester = Suggester::new(scene).quoting_only(is_quotable);
+    /// Lists `scene` as it is, with nothing redacted.
+    pub fn new(scene: &Scene) -> Self {
+        let suggester = Suggester::new(scene);
         Self {
             package: scene.package().to_owned(),
             activity: scene.foreground().activity.clone(),

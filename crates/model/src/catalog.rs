@@ -165,8 +165,9 @@ impl ToolSpec {
 
     /// Every key that it takes: its own arguments, then the fields of its selectors.
     pub fn keys(&self) -> Vec<String> {
-        let fields =
-            |selector: &SelectorSpec| Selector::KEYS.map(|key| format!("{}{key}", selector.prefix));
+        let fields = |selector: &'static SelectorSpec| {
+            Selector::KEYS.iter().map(|key| format!("{}{key}", selector.prefix))
+        };
         self.args
             .iter()
             .map(|arg| arg.name.to_owned())

@@ -54,6 +54,9 @@ pub use workflow::{
 /// A run's variables by name.
 pub type Variables = std::collections::BTreeMap<String, serde_json::Value>;
 
+/// What stands for a text that was withheld. No call may hold it.
+pub const REDACTED: &str = "[REDACTED]";
+
 /// The most steps that a workflow may have.
 pub const MAX_STEPS: usize = 100_000;
 

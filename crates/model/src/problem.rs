@@ -148,10 +148,7 @@ impl Problem {
 /// A value of any length may be quoted by any number of problems.
 fn clipped(text: &str) -> String {
     const MAX_CHARS: usize = 1_000;
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    tapline_device::text::clipped(text, MAX_CHARS)
 }
 
 impl fmt::Display for Problem {

@@ -4,11 +4,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use tapline_device::{Node, Scene};
+pub use tapline_model::REDACTED;
 
 use crate::words::Words;
-
-/// What stands in place of sensitive text.
-pub const REDACTED: &str = "[REDACTED]";
 
 #[rustfmt::skip]
 const SENSITIVE_WORDS: &[&str] = &[

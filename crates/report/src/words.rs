@@ -1,6 +1,7 @@
 //! Times, counts and long texts, as people read them.
 
 use std::time::Duration;
+pub(crate) use tapline_device::text::clipped as clip;
 
 use jiff::Timestamp;
 
@@ -28,12 +29,4 @@ pub(crate) fn clock(at: Timestamp) -> String {
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first `limit` characters, with a mark if there were more.
-pub(crate) fn clip(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

@@ -140,10 +140,12 @@ impl<'a> Drive<'a> {
         runner: &'a Runner,
         plan: &'a Plan,
         device: &'a dyn Device,
-        journal: Journal<'a>,
+        mut journal: Journal<'a>,
         secrets: Secrets,
     ) -> Result<Self, StoreError> {
-        let Pinned { policy, inherited } = Pinned::of(plan)?;
+        let Pinned { policy: pinned, inherited } = Pinned::of(plan)?;
+        let policy = journal.state.policy.as_ref().unwrap_or(&pinned).and(&runner.policy);
+        journal.state.policy = (policy != pinned).then(|| policy.clone());
         let run = &journal.run;
         let awaited = run.waiting.as_ref().and_then(|waiting| waiting.secret.as_deref());
         let (mut scope, mut secret_answers, mut forgotten) =
@@ -163,7 +165,7 @@ impl<'a> Drive<'a> {
             runner,
             plan,
             device,
-            policy: policy.and(&runner.policy),
+            policy,
             history: History::new(&run.step_results, &inherited),
             journal,
             privacy: Arc::new(Privacy { secrets, forgotten }),

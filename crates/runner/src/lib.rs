@@ -62,5 +62,5 @@ mod state;
 pub use config::{Clock, Config, Screenshots, Stop};
 pub use error::RunError;
 pub use memory::MemoryStore;
-pub use needs::{secrets_needed, usage_problems};
+pub use needs::usage_problems;
 pub use runner::{Notice, Resume, RetryFrom, Runner, Start};

@@ -8,6 +8,8 @@ use tapline_model::{
     StepKind, template,
 };
 
+use crate::state::State;
+
 type Skills = BTreeMap<String, Skill>;
 
 /// What is wrong with a workflow beyond its own shape: its conditions, and its use of `skills`.
@@ -89,13 +91,9 @@ fn skill_call_problems(
     problems
 }
 
-/// The secrets that `run` has been given, and that a step still ahead of it needs.
-pub fn secrets_needed(plan: &Plan, run: &Run) -> Vec<String> {
-    needed(plan, run, &BTreeSet::new())
-}
-
-/// A step that reads the screen also needs each secret that the app has `echoed`, to mask it.
-pub(crate) fn needed(plan: &Plan, run: &Run, echoed: &BTreeSet<String>) -> Vec<String> {
+/// The secrets that `run` has been given, and that a step still ahead of it needs. One that reads
+/// the screen needs each secret that may be on it, to mask it.
+pub(crate) fn needed(plan: &Plan, run: &Run, state: &State) -> Vec<String> {
     let workflow = &plan.workflow;
     let mut given = workflow.secret_names();
     given.retain(|name| run.variables.contains_key(*name));
@@ -116,7 +114,8 @@ pub(crate) fn needed(plan: &Plan, run: &Run, echoed: &BTreeSet<String>) -> Vec<S
 
     let has_goal = ahead.iter().any(|step| matches!(step.kind, StepKind::Goal(_)));
     let reads_screen = ahead.iter().any(|step| reads_screen(plan, step));
-    given.retain(|name| has_goal || named.contains(name) || reads_screen && echoed.contains(*name));
+    let may_show = |name: &str| state.has_just_typed_secret || state.echoed.contains(name);
+    given.retain(|name| has_goal || named.contains(name) || reads_screen && may_show(name));
     given.into_iter().map(str::to_owned).collect()
 }
 

@@ -44,14 +44,19 @@ pub struct Runner {
 #[expect(missing_docs, reason = "the fields are named after their types")]
 pub enum Notice<'a> {
     /// This process has begun to drive a run, new or resumed.
+    #[non_exhaustive]
     Began { run: &'a Run, plan: &'a Plan },
     /// A visit to a step has begun.
+    #[non_exhaustive]
     StepBegan { run: &'a Run, step: &'a Step },
     /// A call inside a skill, goal or interrupt has been committed.
+    #[non_exhaustive]
     CallFinished { run: &'a Run, call: &'a CallResult },
     /// A step's result has been committed.
+    #[non_exhaustive]
     StepFinished { run: &'a Run, result: &'a StepResult },
     /// An event has been committed.
+    #[non_exhaustive]
     Event { run: &'a Run, event: &'a Event },
 }
 
@@ -253,7 +258,7 @@ impl Runner {
             return Err(RunError::WrongDevice(journal.run.device));
         }
         self.check_goals(&plan, journal.run.current_step_id.as_deref())?;
-        check_secrets(needs::needed(&plan, &journal.run, &journal.state.echoed), &secrets)?;
+        check_secrets(needs::needed(&plan, &journal.run, &journal.state), &secrets)?;
 
         let purpose = if resume.anyway { PhoneUse::AsItIs } else { PhoneUse::AsLeft };
         let _phone = self.store.claim_phone(device, run_id, purpose).await?;

@@ -24,6 +24,13 @@ pub(crate) struct State {
     /// The secrets that the app has been seen to show.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) echoed: BTreeSet<String>,
+    /// Whether a secret has been sent and the screen after the next action, where an app would
+    /// echo it, has not been seen yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) has_just_typed_secret: bool,
+    /// The run's policy, once a resume has made it stricter than the pinned one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) policy: Option<Policy>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) visit: Visit,
 }

@@ -10,6 +10,7 @@ mod texts;
 
 use std::collections::{BTreeSet, HashSet};
 
+use tapline_model::REDACTED;
 use tapline_model::catalog::{self, Risk};
 use tapline_model::device::text;
 use tapline_model::{Definition, InvalidWorkflow, SkillScope, Step, Trace, Workflow};
@@ -17,9 +18,6 @@ use tapline_model::{Definition, InvalidWorkflow, SkillScope, Step, Trace, Workfl
 use self::parameters::Parameters;
 pub use self::record::record;
 pub use self::runs::trace_of_runs;
-
-/// What stands in a trace for a text that was not captured.
-const REDACTED: &str = "[REDACTED]";
 
 /// Choices for [`convert()`].
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

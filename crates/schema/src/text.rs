@@ -1,6 +1,7 @@
 //! From bytes to text, and from offsets to lines and columns.
 
 use std::borrow::Cow;
+pub(crate) use tapline_model::device::text::clipped;
 
 use crate::MAX_FILE_BYTES;
 use crate::report::Diagnostic;
@@ -69,13 +70,5 @@ impl<'t> Positions<'t> {
             self.offset += 1;
         }
         (self.line, self.column)
-    }
-}
-
-/// `text`, or its first `length` characters and an ellipsis.
-pub(crate) fn clipped(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

@@ -177,7 +177,7 @@ fn expected_state(expected: &ExpectedState) -> Value {
         ("foreground_app", json!(expected.foreground_app)),
         ("window_title", json!(expected.window_title)),
         ("screen_text_contains", list(&expected.screen_text_contains, |it| json!(it))),
-        ("element_present", list(&expected.element_present, |it| ordered(it, &Selector::KEYS))),
+        ("element_present", list(&expected.element_present, |it| ordered(it, Selector::KEYS))),
         ("keyboard_visible", json!(expected.keyboard_visible)),
     ])
 }

@@ -11,6 +11,7 @@ use tapline_device::DeviceError;
 pub enum SimError {
     /// The state file cannot be read or written.
     #[error("cannot use the phone's state file {}: {reason}", path.display())]
+    #[non_exhaustive]
     StateFile {
         /// The file.
         path: PathBuf,
@@ -19,6 +20,7 @@ pub enum SimError {
     },
     /// A recording's folder, map or dump is missing or makes no sense.
     #[error("cannot play {}: {reason}", path.display())]
+    #[non_exhaustive]
     Recording {
         /// The folder or file.
         path: PathBuf,

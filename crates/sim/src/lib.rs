@@ -3,8 +3,7 @@
 //! A [`SimPhone`] has a launcher, Settings, an app that pays bills and one full of awkward
 //! screens. It is stricter than a real phone, keeps its own record of what was done to it
 //! ([`State`]), and misbehaves on request ([`Quirks`]). A [`RecordedPhone`] plays dumps of real
-//! screens. Both are a [`Device`](tapline_device::Device), and also a [`Handset`], which takes
-//! input at the level of Android's own commands.
+//! screens. Both are a [`Device`](tapline_device::Device).
 //!
 //! ```
 //! use tapline_device::{Action, Delivery, Device, Selector, SettingsPanel};
@@ -44,6 +43,7 @@ mod view;
 mod world;
 
 pub use error::SimError;
+#[doc(hidden)]
 pub use handset::{Event, Handset, Intent, Patience, Rejection};
 pub use phone::SimPhone;
 pub use quirks::Quirks;

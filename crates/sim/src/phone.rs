@@ -19,26 +19,19 @@ use crate::{Effect, Event, Handset, Patience, Quirks, Rejection, SimError, State
 #[derive(Debug, Clone)]
 pub struct SimPhone {
     id: String,
-    latency: Duration,
     storage: Storage<World>,
 }
 
 impl SimPhone {
     /// A new phone that lives in memory.
     pub fn new(id: impl Into<String>) -> Self {
-        Self { id: id.into(), latency: Duration::ZERO, storage: Storage::default() }
+        Self { id: id.into(), storage: Storage::default() }
     }
 
     /// The phone that lives in `state_file`, or a new one if there is no such file. Any number of
     /// processes may have it open, and any of them may be killed at any moment.
     pub fn open(id: impl Into<String>, state_file: impl AsRef<Path>) -> Result<Self, SimError> {
         Ok(Self { storage: Storage::open(state_file.as_ref())?, ..Self::new(id) })
-    }
-
-    /// Makes each action through this handle take so long. It happens halfway through.
-    #[must_use]
-    pub fn with_latency(self, latency: Duration) -> Self {
-        Self { latency, ..self }
     }
 
     /// The phone as it is now; or as it was last seen, if its state file has become unreadable.
@@ -141,8 +134,9 @@ impl Device for SimPhone {
     async fn act(&self, action: &Action, ticket: &Ticket) -> Result<Delivery, DeviceError> {
         self.supports(action, ticket.secret)?;
         let events = Event::for_action(action)?;
-        let extra = self.read_over_cable(|phone| Duration::from_millis(phone.quirks.latency_ms))?;
-        let each_way = self.latency.saturating_add(extra) / 2;
+        let latency =
+            self.read_over_cable(|phone| Duration::from_millis(phone.quirks.latency_ms))?;
+        let each_way = latency / 2;
 
         travel(each_way).await;
         let (delivery, reply_lost) =

@@ -47,6 +47,7 @@ pub struct BookedRow {
 impl SqliteStore {
     /// Opens the book of the batch that runs this workflow for each row of `rows_file`, or with no
     /// file on each phone. It is refused while another process has it open.
+    #[doc(hidden)]
     pub fn open_batch(
         &self,
         definition_id: &str,

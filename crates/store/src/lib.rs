@@ -48,6 +48,7 @@ mod runs;
 mod search;
 mod store;
 
+#[doc(hidden)]
 pub use batches::{BatchBook, BookedRow, RowKey};
 pub use search::{FindError, RunFilter};
 pub use store::{SqliteStore, user_folder};

@@ -72,7 +72,7 @@ impl Aim {
 
     /// The part of `element` across which a finger can swipe.
     pub(crate) fn surface<'a>(&mut self, element: Element<'a>, view: &View<'a>) -> Aimed<'a, Rect> {
-        let area = element.visible_bounds();
+        let area = element.uncovered_bounds();
         if view.screen()?.keyboard_area().is_some_and(|keyboard| keyboard.overlaps(area)) {
             let closing = self.close_keyboard(view, Some(element))?;
             return closing
@@ -95,7 +95,7 @@ impl Aim {
     /// Moves `element` towards the middle of its list, unless the finger would land on what covers it.
     fn scroll<'a>(&mut self, element: Element<'a>, cover: Option<Element<'a>>) -> Option<Move<'a>> {
         let list = element.lineage().skip(1).find(|outer| outer.scrollable)?;
-        let area = list.visible_bounds();
+        let area = list.uncovered_bounds();
         let is_low = element.bounds.center().y > area.center().y;
         let (from, to) = (area.center(), along(area, 50, if is_low { 25 } else { 75 }));
         let is_blocked = cover.is_some_and(|cover| cover.bounds.contains(from))

@@ -2,6 +2,7 @@
 
 mod pages;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use tapline_device::{Action, Element, Fingerprint, Reach, Rect, Role, Selector};
@@ -21,13 +22,27 @@ const PAGE: Stroke = Stroke(60, Duration::from_millis(500));
 const SEARCH: Stroke = Stroke(50, Duration::from_millis(800));
 const READ: Stroke = Stroke(40, Duration::from_millis(1_200));
 
+fn is_sideways(list: Element<'_>) -> bool {
+    ["Horizontal", "Pager"].iter().any(|kind| list.class_name.contains(kind))
+}
+
 impl Stroke {
-    fn across(self, area: Rect, forward: bool) -> Action {
+    fn across(self, Track { area, is_sideways, .. }: Track<'_>, forward: bool) -> Action {
         let Self(percent, duration) = self;
-        let (low, high) = (along(area, 50, 50 + percent / 2), along(area, 50, 50 - percent / 2));
-        let (from, to) = if forward { (low, high) } else { (high, low) };
+        let at =
+            |percent| if is_sideways { along(area, percent, 50) } else { along(area, 50, percent) };
+        let (late, early) = (at(50 + percent / 2), at(50 - percent / 2));
+        let (from, to) = if forward { (late, early) } else { (early, late) };
         Action::Swipe { from, to, duration }
     }
+}
+
+/// A list, and where and which way a finger can stroke it.
+#[derive(Clone, Copy)]
+struct Track<'a> {
+    list: Element<'a>,
+    area: Rect,
+    is_sideways: bool,
 }
 
 /// The list that a call is about.
@@ -41,13 +56,11 @@ impl List {
         Self { selector: args.selector("target_"), aim: Aim::default() }
     }
 
-    fn find<'a>(&mut self, view: &View<'a>) -> Aimed<'a, (Element<'a>, Rect)> {
+    fn find<'a>(&mut self, view: &View<'a>) -> Aimed<'a, Track<'a>> {
         let list = if self.selector.is_empty() {
-            let is_upright = |list: &Element<'_>| {
-                !["Horizontal", "Pager"].iter().any(|k| list.class_name.contains(k))
-            };
             let lists = view.screen()?.elements().filter(|element| element.scrollable);
-            let largest = lists.max_by_key(|list| (is_upright(list), list.visible_bounds().area()));
+            let largest =
+                lists.max_by_key(|list| (!is_sideways(*list), list.visible_bounds().area()));
             largest.ok_or_else(|| Stall::not_ready("nothing on the screen scrolls"))?
         } else {
             match self.aim.find(&self.selector, Role::List, view)? {
@@ -55,7 +68,9 @@ impl List {
                 Err(preparation) => return Ok(Err(preparation)),
             }
         };
-        Ok(self.aim.surface(list, view)?.map(|area| (list, area)))
+        // A pager is turned only if it is named: it may merely hold the page that is meant.
+        let is_sideways = is_sideways(list) && !self.selector.is_empty();
+        Ok(self.aim.surface(list, view)?.map(|area| Track { list, area, is_sideways }))
     }
 }
 
@@ -72,10 +87,10 @@ impl Scroll {
 
 impl Machine for Scroll {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
-        let (list, area) = ready!(self.list.find(view));
+        let track @ Track { list, .. } = ready!(self.list.find(view));
         let detail =
             format!("scrolled {list} {}", if self.forward { "forward" } else { "backward" });
-        Ok(Move::Act { action: PAGE.across(area, self.forward), target: Some(list), detail })
+        Ok(Move::Act { action: PAGE.across(track, self.forward), target: Some(list), detail })
     }
 }
 
@@ -126,7 +141,7 @@ impl Machine for ScrollTo {
                 self.max_scrolls
             ))));
         }
-        let (_, area) = ready!(self.list.find(view).map_err(|stall| match stall {
+        let track = ready!(self.list.find(view).map_err(|stall| match stall {
             Stall::NotReady { why, .. } => {
                 Stall::NotReady {
                     why: missing(&format!("and {why}")),
@@ -137,7 +152,7 @@ impl Machine for ScrollTo {
         }));
         self.scrolls += 1;
         self.scrolled_from = Some(screen);
-        Ok(Move::prepare(SEARCH.across(area, self.forward)))
+        Ok(Move::prepare(SEARCH.across(track, self.forward)))
     }
 }
 
@@ -166,9 +181,9 @@ impl ReadList {
 
     fn page(&self, list: Element<'_>, area: Rect, view: &View<'_>) -> Result<Page, Stall> {
         let wanted =
-            self.items.find_all(list.scene()).map_err(|e| Stall::unresolved(&self.items, &e))?;
-        let is_wanted =
-            |element| self.items.is_empty() || wanted.iter().any(|found| found.element == element);
+            self.items.find_every(list.scene()).map_err(|e| Stall::unresolved(&self.items, &e))?;
+        let wanted: HashSet<_> = wanted.iter().map(|found| found.element.position()).collect();
+        let is_wanted = |element: Element<'_>| wanted.contains(&element.position());
         Ok(Page::new(list, area, |element| {
             is_wanted(element).then(|| view.censored(element.label()))
         }))
@@ -181,7 +196,10 @@ impl ReadList {
         Ok(if self.last_page.is_some() {
             None
         } else if selector.is_empty() {
-            scene.windows().next().filter(|_| !scene.elements().any(|element| element.scrollable))
+            scene
+                .windows()
+                .next()
+                .filter(|_| !scene.elements().any(|e| e.scrollable && !is_sideways(e)))
         } else {
             selector
                 .resolve(scene)
@@ -203,8 +221,13 @@ impl Machine for ReadList {
             self.texts = self.page(holder, holder.bounds, view)?.texts().collect();
             return Ok(self.finish());
         }
-        let (list, area) = ready!(self.list.find(view));
-        let page = self.page(list, area, view)?;
+        let track @ Track { list, area, .. } = ready!(self.list.find(view));
+        if track.is_sideways {
+            return Err(Stall::Failed(format!(
+                "{list} scrolls sideways, and only upright lists can be read"
+            )));
+        }
+        let page = self.page(list, list.visible_bounds(), view)?;
         let last_page = self.last_page.take();
         let has_stopped = last_page.as_ref() == Some(&page);
         if self.rewinding && has_stopped {
@@ -233,7 +256,7 @@ impl Machine for ReadList {
         self.scrolls += 1;
         self.last_page = Some(page);
         let stroke = if self.rewinding { PAGE } else { READ };
-        Ok(Move::prepare(stroke.across(area, !self.rewinding)))
+        Ok(Move::prepare(stroke.across(track, !self.rewinding)))
     }
 
     /// Otherwise the rows that were scrolled past would be missing.

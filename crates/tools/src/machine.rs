@@ -129,8 +129,10 @@ impl<'a> View<'a> {
 
 /// What should happen next.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Move<'a> {
     /// Do this, which is safe to repeat, and look again.
+    #[non_exhaustive]
     Prepare {
         /// Closing the keyboard, focusing or scrolling.
         action: Action,
@@ -138,6 +140,7 @@ pub enum Move<'a> {
         target: Option<Element<'a>>,
     },
     /// Do this, once, and then check.
+    #[non_exhaustive]
     Act {
         /// The decisive action.
         action: Action,
@@ -147,6 +150,7 @@ pub enum Move<'a> {
         detail: String,
     },
     /// Nothing is left to do.
+    #[non_exhaustive]
     Finished {
         /// What came of the call.
         output: Output,
@@ -203,6 +207,7 @@ impl Output {
 
 /// Why a tool cannot go on with what it was shown.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Stall {
     /// Show it the screen.
     #[error("the tool needs the screen")]
@@ -215,6 +220,7 @@ pub enum Stall {
     NeedsSecondLook,
     /// Look again; if time runs out, this is the failure.
     #[error("{why}")]
+    #[non_exhaustive]
     NotReady {
         /// What is missing.
         why: String,

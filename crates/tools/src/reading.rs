@@ -2,7 +2,7 @@
 
 use regex::Regex;
 use serde_json::{Value, json};
-use tapline_device::{Element, Selector};
+use tapline_device::{Element, Role, Selector};
 
 use crate::aim::described;
 use crate::arguments::Arguments;
@@ -78,7 +78,7 @@ impl Machine for FindElement {
             .filter_map(|found| censored.elements().nth(found.element.position()))
             .map(as_json)
             .collect();
-        let detail = format!("{} elements have {}", matches.len(), self.selector);
+        let detail = format!("found {} with {}", matches.len(), self.selector);
         Ok(Move::finished(Output::saying(detail).with_value(value)))
     }
 }
@@ -99,7 +99,7 @@ impl Machine for ReadText {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
         let found = self
             .selector
-            .resolve(view.screen()?)
+            .resolve_as(view.screen()?, Role::Text)
             .map_err(|e| Stall::unresolved(&self.selector, &e))?;
         let element = found.element;
         let shown = if element.is_editable() {

@@ -63,7 +63,7 @@ impl Machine for SetChecked {
             Ok(found) => found.element,
             Err(_) if delivered.has_expectation => return Ok(Output::default()),
             Err(error) => same_place()
-                .filter(|e| e.checkable)
+                .filter(|e| e.is_switch())
                 .ok_or_else(|| Stall::unresolved(&selector, &error))?,
         };
         match switch_of(label) {

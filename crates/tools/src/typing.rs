@@ -11,8 +11,6 @@ use crate::{Delivered, Move, Output, Stall, View};
 
 const MAX_FOCUS_TAPS: u8 = 3;
 const TIME_TO_FOCUS: Duration = Duration::from_millis(1_500);
-/// Some password fields report no text at all, however much they hold.
-const ASSUMED_PASSWORD_CHARS: usize = 64;
 
 fn focused_field(scene: &Scene) -> Option<Element<'_>> {
     scene.elements().find(|element| element.focused && element.is_editable())
@@ -214,8 +212,8 @@ impl Machine for Type {
             return Ok(Move::Prepare { action: Action::Tap(at), target });
         }
         self.earlier_text = Some(field.text.clone());
-        let least = if field.password { ASSUMED_PASSWORD_CHARS } else { 0 };
-        let existing_chars = field.text.encode_utf16().count().max(least);
+        // None for an empty field: in a row of one-digit boxes, Delete would erase the one before.
+        let existing_chars = field.value().encode_utf16().count();
         let verb = if self.text.is_empty() { "cleared" } else { "typed into" };
         let action = Action::ReplaceText { text: self.text.clone(), existing_chars };
         Ok(Move::Act { action, target, detail: format!("{verb} {}", name_of(field)) })

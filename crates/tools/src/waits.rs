@@ -82,8 +82,12 @@ impl Machine for ForApp {
         let front = scene.package();
         let mut is_there =
             self.package.as_ref().is_some_and(|package| package.eq_ignore_ascii_case(front));
+        let mut advice = "";
         if let (false, Some(label)) = (is_there, &self.label) {
             let app = view.installed_apps()?.iter().find(|app| app.package == front).cloned();
+            if app.as_ref().is_none_or(|app| app.label.is_none()) {
+                advice = "; this phone does not tell its apps' labels, so `package` is surer";
+            }
             let title = scene.foreground().window_title.as_ref();
             is_there = app.unwrap_or_else(|| App::new(front)).answers_to(label)
                 || title.is_some_and(|title| text::fold(title) == text::fold(label));
@@ -92,7 +96,7 @@ impl Machine for ForApp {
             return Ok(Move::finished(Output::saying(format!("{front} is in front"))));
         }
         let sought: Vec<_> = self.package.iter().chain(&self.label).map(String::as_str).collect();
-        Err(Stall::not_ready(format!("{front} is in front, not {}", sought.join(" or "))))
+        Err(Stall::not_ready(format!("{front} is in front, not {}{advice}", sought.join(" or "))))
     }
 }
 

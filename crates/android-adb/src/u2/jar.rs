@@ -27,6 +27,7 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 pub enum JarError {
     /// A file could not be read or written.
     #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
@@ -35,6 +36,7 @@ pub enum JarError {
     },
     /// The file is neither the pinned wheel nor the jar in it.
     #[error("{} has sha256 {sha256}, so it is neither {U2_WHEEL} nor its u2.jar", path.display())]
+    #[non_exhaustive]
     WrongHash {
         /// The file.
         path: PathBuf,

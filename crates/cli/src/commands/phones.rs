@@ -101,7 +101,7 @@ impl Screen {
         if let Some(path) = &self.html {
             write_file(path, report::inspector(&scene, screenshot.as_deref())?.as_bytes())?;
         }
-        let listing = Listing::new(&scene, |_| true);
+        let listing = Listing::new(&scene);
         match &self.html {
             _ if context.json => print_json(&listing)?,
             Some(path) => print(path.display())?,

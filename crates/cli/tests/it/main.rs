@@ -1,9 +1,15 @@
 //! The real binary, as a user meets it.
 #![cfg(test)]
 
+mod batch;
 mod desk;
 mod files;
+#[cfg(feature = "agent")]
+mod goals;
+mod loopholes;
 mod manual;
+#[cfg(feature = "agent")]
+mod model;
 mod people;
 mod processes;
 mod runs;

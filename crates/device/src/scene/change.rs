@@ -12,10 +12,9 @@ use super::{Element, Scene};
 use crate::Rect;
 use crate::node::SYSTEM_UI;
 
-/// Clocks, timers and progress figures: `9:41`, `12 s`, `40%`.
-static TICKING: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"\d+(:\d\d)+(\.\d+)?|\d+(\.\d+)? ?(%|(ms|s|secs?|seconds?)\b)").ok()
-});
+/// Clocks and timers, which tick too slowly to be caught at it: `9:41`, `12 s`.
+static TICKING: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"\d+(:\d\d)+(\.\d+)?|\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b").ok());
 
 /// A digest of a screen that is the same in every process and release, so it can be journaled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

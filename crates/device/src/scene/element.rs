@@ -103,26 +103,41 @@ impl<'a> Element<'a> {
 
     /// The switches that it stands for: itself if it is one, else those in its row.
     pub fn switches(self) -> Vec<Self> {
-        if self.checkable {
+        if self.is_switch() {
             return vec![self];
         }
         let list = self.lineage().find(|outer| outer.scrollable);
         let is_row = |row: &Self| !row.is_page() && list.is_none_or(|list| list.holds(*row));
         let row = self.control().filter(is_row);
         let scope = row.or_else(|| self.parent()).unwrap_or(self);
-        let inside: Vec<_> = scope.subtree().filter(|inner| inner.checkable).collect();
+        let inside: Vec<_> = scope.subtree().filter(|inner| inner.is_switch()).collect();
         if row.is_some() && !inside.is_empty() {
             // A checkable row mirrors the switch that it holds, so only the innermost counts.
-            let is_innermost = |switch: &Self| !switch.subtree().skip(1).any(|e| e.checkable);
-            return inside.into_iter().filter(is_innermost).collect();
+            let is_innermost = |switch: &Self| !switch.subtree().skip(1).any(|e| e.is_switch());
+            // A clickable card may hold several lines, each with a switch of its own.
+            let is_for_another_line = |switch: &Self| {
+                let is_far = self.is_labelled() && gap(*switch, self) > switch.bounds.height();
+                is_far && scope.subtree().any(|e| e.is_labelled() && gap(*switch, e) < 0)
+            };
+            return inside
+                .into_iter()
+                .filter(|it| is_innermost(it) && !is_for_another_line(it))
+                .collect();
         }
         // No clickable row holds both, so the row is the line that the label is on.
         let line = row.unwrap_or(self).bounds;
         let is_level = |e: &Self| e.bounds.top < line.bottom && line.top < e.bounds.bottom;
         let wider = scope.lineage().take(2).take_while(|outer| Some(*outer) != list);
         let scope = wider.last().unwrap_or(scope);
-        scope.subtree().filter(|inner| inner.checkable).filter(is_level).collect()
+        scope.subtree().filter(|inner| inner.is_switch()).filter(is_level).collect()
     }
+}
+
+/// The vertical space between two elements; negative if they are on one line.
+fn gap(one: Element<'_>, other: Element<'_>) -> i32 {
+    let (top, bottom) =
+        (one.bounds.top.max(other.bounds.top), one.bounds.bottom.min(other.bounds.bottom));
+    top.saturating_sub(bottom)
 }
 
 impl Deref for Element<'_> {

@@ -12,7 +12,7 @@ impl Element<'_> {
         self.is_labelled()
             || self.takes_touches()
             || self.scrollable
-            || self.checkable
+            || self.is_switch()
             || self.focused
     }
 
@@ -23,8 +23,8 @@ impl Element<'_> {
             (self.password, "password"),
             (self.clickable && !self.is_editable(), "clickable"),
             (self.scrollable, "scrollable"),
-            (self.checkable && self.checked, "checked"),
-            (self.checkable && !self.checked, "unchecked"),
+            (self.is_switch() && self.checked, "checked"),
+            (self.is_switch() && !self.checked, "unchecked"),
             (self.selected, "selected"),
             (self.focused, "focused"),
             (!self.enabled, "disabled"),

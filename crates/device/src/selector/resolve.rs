@@ -12,9 +12,11 @@ const AMBIGUOUS_SHOWN: usize = 6;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// Reading or touching.
+    /// Touching: matches that lead to the same control are one target.
     #[default]
     Any,
+    /// Reading: different texts in one control stay apart.
+    Text,
     /// Typing: a match stands for the text field that it is, is in, or alone holds.
     Field,
     /// Scrolling: a match stands for the list that it is or is in.
@@ -24,7 +26,7 @@ pub enum Role {
 impl Role {
     fn element_for(self, matched: Element<'_>) -> Option<Element<'_>> {
         match self {
-            Self::Any => Some(matched),
+            Self::Any | Self::Text => Some(matched),
             Self::List => matched.lineage().find(|outer| outer.scrollable),
             Self::Field => matched.lineage().find(|outer| outer.is_editable()).or_else(|| {
                 let mut fields = matched.subtree().filter(|inner| inner.is_editable());
@@ -85,8 +87,11 @@ struct Rank {
     fit: Fit,
     hidden: bool,
     distance: i64,
+    disabled: bool,
     /// 0 for a control, 1 for a label inside one, 2 for a plain label.
     plainness: u8,
+    /// Layouts often share their bounds with the one element that they wrap.
+    is_wrapper: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -132,6 +137,11 @@ impl Selector {
         Ok(self.ranked(scene, Role::Any)?.into_iter().map(Match::found).collect())
     }
 
+    /// Every element that fits, even several in one control, as the cells of a row are.
+    pub fn find_every<'a>(&self, scene: &'a Scene) -> Result<Vec<Found<'a>>, ResolveError> {
+        Ok(self.narrowed(self.matches(scene, Role::Text))?.into_iter().map(Match::found).collect())
+    }
+
     fn why_none(&self, scene: &Scene, role: Role) -> ResolveError {
         let is_named = Self::NAMING_KEYS.iter().any(|key| self.field(key).is_some());
         let unfit = self.ranked(scene, Role::Any).unwrap_or_default();
@@ -143,6 +153,12 @@ impl Selector {
     }
 
     fn ranked<'a>(&self, scene: &'a Scene, role: Role) -> Result<Vec<Match<'a>>, ResolveError> {
+        let mut matches = self.matches(scene, role);
+        drop_same_targets(&mut matches, role);
+        self.narrowed(matches)
+    }
+
+    fn matches<'a>(&self, scene: &'a Scene, role: Role) -> Vec<Match<'a>> {
         let candidates: Vec<_> = match self.field("node_id") {
             Some(node_id) => scene.element(node_id).into_iter().collect(),
             None => scene.elements().collect(),
@@ -158,12 +174,17 @@ impl Selector {
                     Some(control) => u8::from(control != element),
                     None => 2,
                 };
-                let rank = Rank { fit, hidden: element.bounds.is_empty(), distance, plainness };
+                let (hidden, disabled) = (element.bounds.is_empty(), !element.is_usable());
+                let is_wrapper = !element.is_notable();
+                let rank = Rank { fit, hidden, distance, disabled, plainness, is_wrapper };
                 Some(Match { rank, element })
             })
             .collect();
         matches.sort_by_key(|found| (found.rank, !found.element.is_labelled()));
-        drop_same_targets(&mut matches);
+        matches
+    }
+
+    fn narrowed<'a>(&self, mut matches: Vec<Match<'a>>) -> Result<Vec<Match<'a>>, ResolveError> {
         if let Some(checked) = self.checked {
             matches = with_switch(matches, checked)?;
         }
@@ -191,12 +212,13 @@ fn distance_to_anchors(element: Element<'_>, anchors: &[(&str, Vec<Element<'_>>)
 }
 
 /// Keeps the best of the matches that lead to one control, as an icon and its caption do.
-fn drop_same_targets(matches: &mut Vec<Match<'_>>) {
+fn drop_same_targets(matches: &mut Vec<Match<'_>>, role: Role) {
     let mut seen = HashSet::new();
     matches.retain(|Match { element, .. }| {
         // A clickable page or list does not make one target of everything in it.
         let control = element.control().filter(|control| !control.is_page());
-        seen.insert(control.unwrap_or(*element).position())
+        let label = (role == Role::Text).then(|| element.node().label());
+        seen.insert((control.unwrap_or(*element).position(), label))
     });
 }
 

@@ -23,12 +23,11 @@ type Fields = Vec<(&'static str, String)>;
 /// It prefers what outlasts a redesign: a label or an id, then a neighbouring label, then a
 /// count, and a node id only when nothing else serves. On a screen with many hundreds of
 /// look-alikes, those asked about last get node ids too, so that listing it stays quick.
-#[derive(Debug)]
 pub struct Suggester<'a> {
     scene: &'a Scene,
     /// How many elements answer to each key and value, so that most need no search.
     counts: HashMap<(&'static str, String), usize>,
-    is_quotable: fn(&str) -> bool,
+    is_quotable: Box<dyn Fn(&str) -> bool + Send + Sync + 'a>,
     /// The labels that other elements can be placed by.
     anchors: OnceLock<Vec<Element<'a>>>,
     nodes_searched: AtomicUsize,
@@ -51,14 +50,14 @@ impl<'a> Suggester<'a> {
             }
         }
         let (anchors, nodes_searched) = Default::default();
-        Self { scene, counts, is_quotable: |_| true, anchors, nodes_searched }
+        Self { scene, counts, is_quotable: Box::new(|_| true), anchors, nodes_searched }
     }
 
     /// Keeps labels that fail this test, such as sensitive ones, out of the suggestions. So it
     /// does with view ids, other than plain resource names such as `password_field`.
     #[must_use]
-    pub fn quoting_only(self, is_quotable: fn(&str) -> bool) -> Self {
-        Self { is_quotable, anchors: OnceLock::new(), ..self }
+    pub fn quoting_only(self, is_quotable: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
+        Self { is_quotable: Box::new(is_quotable), anchors: OnceLock::new(), ..self }
     }
 
     /// A selector that resolves to `element`.
@@ -67,7 +66,7 @@ impl<'a> Suggester<'a> {
         let unique = names.iter().find(|name| self.is_unique(name)).cloned();
         let fields = unique.or_else(|| {
             names.push(vec![("class_name", element.short_class_name().to_owned())]);
-            self.search(element, &names)
+            self.search(element, &names, Role::Any)
         });
         let fields = fields.unwrap_or_else(|| vec![("node_id", element.node_id())]);
         Selector::from_fields("", fields).unwrap_or_default()
@@ -78,7 +77,7 @@ impl<'a> Suggester<'a> {
     pub fn selector_for_any_label(&self, element: Element<'a>) -> Selector {
         let names = [("view_id", self.id_of(element)), ("class_name", element.short_class_name())];
         let names = names.map(|(key, value)| vec![(key, value.to_owned())]);
-        let fields = self.search(element, &names);
+        let fields = self.search(element, &names, Role::Text);
         let fields = fields.unwrap_or_else(|| vec![("node_id", element.node_id())]);
         Selector::from_fields("", fields).unwrap_or_default()
     }
@@ -119,7 +118,7 @@ impl<'a> Suggester<'a> {
             .is_some_and(|(key, value)| self.counts.get(&(key, text::fold(value))) == Some(&1))
     }
 
-    fn search(&self, element: Element<'a>, names: &[Fields]) -> Option<Fields> {
+    fn search(&self, element: Element<'a>, names: &[Fields], role: Role) -> Option<Fields> {
         let nodes = self.scene.elements().len();
         if nodes > MAX_SEARCHED_NODES
             || self.nodes_searched.fetch_add(nodes, Ordering::Relaxed) >= SEARCH_BUDGET
@@ -132,9 +131,7 @@ impl<'a> Suggester<'a> {
         let resolves = |fields: &Fields| {
             let selector = Selector::from_fields("", fields.iter().cloned());
             selector.is_ok_and(|selector| {
-                selector
-                    .resolve_as(self.scene, Role::Any)
-                    .is_ok_and(|found| found.element == element)
+                selector.resolve_as(self.scene, role).is_ok_and(|found| found.element == element)
             })
         };
         let by_anchor = || {
@@ -171,7 +168,7 @@ impl<'a> Suggester<'a> {
         let mut anchors: Vec<_> = (all.iter().filter(|anchor| **anchor != element))
             .filter_map(|anchor| {
                 let stands = |key: &&str| distance(key, element.bounds, anchor.bounds).is_some();
-                let relation = Selector::RELATION_KEYS.into_iter().find(stands)?;
+                let relation = Selector::RELATION_KEYS.iter().copied().find(stands)?;
                 let nearness = distance("near", element.bounds, anchor.bounds)?;
                 // A caption usually comes before what it names.
                 Some(((relation == "above", nearness), (relation, anchor.node().label())))

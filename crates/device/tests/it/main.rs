@@ -3,6 +3,7 @@
 
 mod change;
 mod dump;
+mod makers;
 mod properties;
 mod reach;
 mod scene;

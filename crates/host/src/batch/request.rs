@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tapline_model::{Plan, Variables};
+use tapline_model::{Definition, Parameter, Plan, Variables, Workflow};
 
 use super::Notice;
 use crate::Rows;
@@ -36,7 +36,18 @@ impl Request {
 
     /// Runs `plan` on each phone before its first new row, and again after a row that fails.
     #[must_use]
-    pub fn setup(self, plan: Plan, variables: Variables) -> Self {
+    pub fn setup(mut self, plan: Plan, variables: Variables) -> Self {
+        // The app may show the setup's secrets during a row, and a run masks only its own.
+        for name in plan.workflow.secret_names() {
+            let mut definition = Definition::clone(&self.plan.workflow);
+            let mut parameter = Parameter::new(name);
+            parameter.secret = true;
+            definition.parameters.push(parameter);
+            if let (Ok(workflow), Some(value)) = (Workflow::new(definition), variables.get(name)) {
+                self.plan.workflow = workflow;
+                self.variables.insert(name.to_owned(), value.clone());
+            }
+        }
         Self { setup: Some((plan, variables)), ..self }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tapline_device::Device;
 use tapline_model::{Plan, Run, RunStatus, StoreError, Variables};
-use tapline_runner::{Resume, RunError, Start};
+use tapline_runner::{Resume, RunError, Runner, Start};
 use tapline_store::RunFilter;
 use tokio::time::timeout;
 
@@ -130,7 +130,7 @@ impl Worker {
         let known = board.slot(index).key;
         // A person may have retried it since the batch was opened.
         let booked = known.map(|key| book.row(key)).transpose()?.flatten();
-        if let Some(booked) = booked.filter(|booked| !is_retriable(booked)) {
+        if let Some(booked) = booked.as_ref().filter(|booked| !is_retriable(booked)) {
             board.set_status(index, RowStatus::of(&booked.run));
             return Ok(());
         }
@@ -140,6 +140,9 @@ impl Worker {
         let mut variables = row.map(|row| row.variables()).unwrap_or_default();
         variables.extend(request.variables.clone());
         let run_id = Start::new_id();
+        if let Some(failed) = booked.and_then(|booked| in_brief(host, &booked.run.id)) {
+            Runner::new(host.store()?).supersede(&failed.id, &run_id).await?;
+        }
         board.set_key(index, book.bind(known, shared.number(index), &cells, &run_id)?);
 
         self.adopt(index, run_id.clone());

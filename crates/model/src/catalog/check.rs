@@ -19,7 +19,7 @@ pub fn check(call: &ToolCall) -> Vec<Problem> {
 
 /// Files that TouchPilot converted hold its mark for a hidden value as if that were the value.
 fn redacted(call: &ToolCall, severity: Severity) -> impl Iterator<Item = Problem> {
-    call.args.iter().filter(|(_, value)| value.contains("[REDACTED]")).map(move |(key, _)| {
+    call.args.iter().filter(|(_, value)| value.contains(crate::REDACTED)).map(move |(key, _)| {
         let message = format!("`{key}` holds [REDACTED], which is never acted on");
         let problem = Problem::error(at(key), message).help("pass the real value as a parameter");
         Problem { severity, ..problem }
@@ -112,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn has_selector(&self, prefix: &str) -> bool {
-        self.given_fields(prefix, &Selector::KEYS).iter().any(|key| !key.ends_with("match"))
+        self.given_fields(prefix, Selector::KEYS).iter().any(|key| !key.ends_with("match"))
     }
 
     fn refuse(&mut self, what: &str) {
@@ -162,7 +162,7 @@ impl Checker<'_> {
         let in_args = |problem: Problem| problem.under(&JsonPath::root().key("args"));
         self.problems
             .extend(check_selector(prefix, self.args, self.unknown).into_iter().map(in_args));
-        let names = self.given_fields(prefix, &Selector::NAMING_KEYS);
+        let names = self.given_fields(prefix, Selector::NAMING_KEYS);
         if single_name && names.len() > 1 {
             self.refuse(&format!("takes only one of `{}`", names.join("`, `")));
         } else if required && names.is_empty() && !self.is_given("class_name") {

@@ -35,7 +35,7 @@ impl ToolSpec {
             properties.insert(arg.name.to_owned(), property(arg.kind, arg.summary));
         }
         for selector in self.selectors {
-            for key in Selector::KEYS {
+            for &key in Selector::KEYS {
                 let kind = match key {
                     "match" => ArgKind::Choice(MatchMode::NAMES),
                     "enabled" | "checked" => ArgKind::Boolean,

@@ -127,7 +127,7 @@ const FIELD: SelectorSpec = SelectorSpec {
     summary: "the field; by default the focused one",
     required: false,
     single_name: false,
-    portable_keys: &Selector::NAMING_KEYS,
+    portable_keys: Selector::NAMING_KEYS,
 };
 const LIST: SelectorSpec = SelectorSpec { summary: "the list; by default the largest", ..FIELD };
 

@@ -158,7 +158,7 @@ fn of_expected_state(expected: &ExpectedState) -> Vec<Problem> {
     for (index, fields) in expected.element_present.iter().enumerate() {
         let path = at("expected_state").key("element_present").index(index);
         let is_given = |key: &str| fields.get(key).is_some_and(|value| !value.trim().is_empty());
-        if !Selector::NAMING_KEYS.into_iter().any(is_given) && !is_given("class_name") {
+        if !Selector::NAMING_KEYS.iter().copied().any(is_given) && !is_given("class_name") {
             let keys = Selector::NAMING_KEYS.join("`, `");
             let message =
                 format!("each of `element_present` needs one of `{keys}` or `class_name`");
@@ -166,7 +166,7 @@ fn of_expected_state(expected: &ExpectedState) -> Vec<Problem> {
         }
         for key in fields.keys().filter(|key| !Selector::KEYS.contains(&key.as_str())) {
             let problem = Problem::error(path.key(key), format!("a selector has no field `{key}`"));
-            problems.push(problem.on_key().suggesting(key, Selector::KEYS));
+            problems.push(problem.on_key().suggesting(key, Selector::KEYS.iter().copied()));
         }
         let templates =
             fields.iter().filter(|(_, value)| template::placeholders(value).next().is_some());

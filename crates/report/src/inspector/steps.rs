@@ -44,7 +44,7 @@ impl<'a> StepWriter<'a> {
             let forward = Some(("direction", "forward"));
             steps.push(step("scroll", "scroll", &selector, "target_", forward));
         } else {
-            if let ([switch], true) = (&named.switches()[..], is_control || element.checkable) {
+            if let ([switch], true) = (&named.switches()[..], is_control || element.is_switch()) {
                 let value = Some(("value", if switch.checked { "false" } else { "true" }));
                 steps.push(step("set", "set_checked", &selector, "", value));
             }

@@ -16,7 +16,7 @@ use crate::state::{Approval, Subject};
 
 impl Drive<'_> {
     /// Lets a call through, or says why not. With `may_ask` false, only a deny or a block stops it.
-    /// Returns whether the call is guarded: marked, irreversible or of a sensitive class.
+    /// Returns whether the call itself is marked, irreversible or of a sensitive class.
     pub(super) fn admit(
         &mut self,
         call: Call<'_>,
@@ -26,17 +26,24 @@ impl Drive<'_> {
         may_ask: bool,
     ) -> Result<bool, Break> {
         let judged = target.map(|it| labels_to_judge(it, call.origin)).unwrap_or_default();
-        let mut request =
-            Request::new(call.tool_call, call.step.policy, call.origin).target_label(&judged);
-        if let Some(scene) = scene {
-            request = request.package(scene.package()).scene(scene);
-        } else if self.policy.needs_package() && tool.depends_on_screen() {
+        if scene.is_none() && self.policy.needs_package() && tool.depends_on_screen() {
             return Err(Break::on_screen(
                 "policy has rules by package, but the app in front is unknown",
                 "",
             ));
         }
-        let ruling = self.policy.judge(&request);
+        let judge = |declared| {
+            let request = Request::new(call.tool_call, declared, call.origin).target_label(&judged);
+            self.policy.judge(
+                &scene
+                    .into_iter()
+                    .fold(request, |it, scene| it.package(scene.package()).scene(scene)),
+            )
+        };
+        // The outer step has been approved as a whole, but a rule may forbid its class here.
+        let forbidden =
+            call.outer.asks().then(|| judge(call.outer)).filter(|it| it.verdict > Verdict::Ask);
+        let ruling = forbidden.unwrap_or_else(|| judge(call.step.policy));
         match ruling.verdict {
             Verdict::Allow => {}
             Verdict::Ask if !may_ask => {}
@@ -45,7 +52,7 @@ impl Drive<'_> {
         }
         let is_sensitive = ruling.verdict == Verdict::Ask
             && ruling.class.is_some_and(|class| class != WorkflowClass::General);
-        Ok(is_sensitive || call.is_marked || call.tool_call.irreversible || call.step.policy.asks())
+        Ok(is_sensitive || call.tool_call.irreversible || call.step.policy.asks())
     }
 
     fn ask_about(
@@ -69,6 +76,10 @@ impl Drive<'_> {
         let label = label.filter(|label| self.privacy.may_quote(label, call.tool_call));
         waiting.target = label.map(|label| self.privacy.text(label));
         waiting.call = Some(masked);
+        let outer = self.plan.workflow.step(&waiting.step_id).filter(|_| !self.has_acted());
+        let require = outer.and_then(|outer| outer.require.as_ref());
+        waiting.require =
+            waiting.require.take().or(require.map(|it| self.describe(it, &self.scope)));
         self.ask(subject, waiting)
     }
 

@@ -43,6 +43,7 @@ impl Drive<'_> {
         self.picture_before_acting().await;
         let Some(ticket) = self.ticket().await? else { return Ok(()) };
         let ticket = ticket.with_secret(is_secret);
+        self.journal.state.has_just_typed_secret |= is_secret;
         self.journal.state.visit.flight().intent = Some(Intent {
             restless: self.eyes.restless.clone(),
             ticket: ticket.clone(),

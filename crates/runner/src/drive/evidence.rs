@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use tapline_device::text::clipped;
 
 use tapline_device::{DeviceError, Scene};
 use tapline_model::{Evidence, StepResult};
@@ -44,7 +45,7 @@ impl Drive<'_> {
             let labels = self
                 .shown(&scene)
                 .labels_nearest(&self.privacy.secrets.mask(&sought), NEAREST_LABELS);
-            self.miss.found = labels.iter().map(|label| shortened(label)).collect();
+            self.miss.found = labels.iter().map(|label| clipped(label, LONGEST_LABEL)).collect();
             let listed = if labels.is_empty() {
                 "no labels".to_owned()
             } else {
@@ -165,12 +166,5 @@ impl Drive<'_> {
     async fn save(&self, mut evidence: Evidence) -> Result<(), Halt> {
         evidence.sequence = self.journal.run.step_results.len();
         self.runner.store.save_evidence(&self.journal.run.id, &evidence).await.map_err(Halt::Store)
-    }
-}
-
-fn shortened(label: &str) -> String {
-    match label.char_indices().nth(LONGEST_LABEL) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None => label.to_owned(),
     }
 }

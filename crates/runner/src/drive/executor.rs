@@ -96,8 +96,8 @@ impl<'d, 'a> Executor<'d, 'a> {
         tool_call: &ToolCall,
         scope: &Variables,
     ) -> Result<Made, Halt> {
-        let is_marked = self.outer.is_some_and(|outer| outer.policy.asks());
-        let call = Call { step, tool_call, scope, origin: self.origin, is_marked };
+        let outer = self.outer.map(|outer| outer.policy).unwrap_or_default();
+        let call = Call { step, tool_call, scope, origin: self.origin, outer };
         let drive = &mut *self.drive;
         if !drive.journal.state.visit.flight().entered {
             let outcome = unless_halted(drive.is_due(step, scope).await)?;

@@ -135,6 +135,8 @@ impl Drive<'_> {
     }
 
     fn note_echoes(&mut self, scene: &Scene) {
+        let state = &mut self.journal.state;
+        state.has_just_typed_secret &= state.visit.intent().is_none_or(|it| it.ticket.secret);
         let secrets = &self.privacy.secrets;
         if let Cow::Owned(masked) = secrets.mask_scene(scene) {
             let shown = secrets.names().filter(|name| masked.contains_text(&format!("{{{name}}}")));

@@ -1,6 +1,5 @@
 //! From one step to the next.
 
-use std::borrow::Cow;
 use std::mem::take;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use tapline_model::{
 use super::visit::Done;
 use super::{Break, Drive, Failure, Halt, unless_halted};
 use crate::Notice;
-use crate::history::collected;
+use crate::history::{collected, items};
 
 /// Where the run goes after a step.
 enum Next {
@@ -146,16 +145,7 @@ impl<'a> Drive<'a> {
 
     /// The item that the loop is at, and how many there are.
     pub(super) fn present_item(&self, each: &ForEach) -> Result<(Option<Value>, usize), Break> {
-        let not_a_list = || Break::fail(format!("`{}` is not a list", each.list));
-        // A parameter is always text, so a list is given as JSON.
-        let list: Cow<'_, [Value]> = match template::lookup(&self.scope, &each.list) {
-            Some(Value::Array(list)) => list.into(),
-            Some(Value::String(json)) => {
-                serde_json::from_str::<Vec<_>>(json).map_err(|_| not_a_list())?.into()
-            }
-            Some(_) => return Err(not_a_list()),
-            None => return Err(Break::fail(format!("`{}` has no value", each.list))),
-        };
+        let list = items(&self.scope, each).map_err(Break::fail)?;
         Ok((list.get(self.journal.state.item).cloned(), list.len()))
     }
 

@@ -1,6 +1,6 @@
 //! The one gate. Every call is validated, scoped, judged, journaled and checked here.
 
-use tapline_model::{CallResult, ExpectedState, Origin, Step, ToolCall, Variables};
+use tapline_model::{CallResult, ExpectedState, Origin, Step, StepPolicy, ToolCall, Variables};
 use tapline_policy::REDACTED;
 use tapline_tools::{Output, Tool};
 
@@ -17,8 +17,8 @@ pub(super) struct Call<'c> {
     pub(super) tool_call: &'c ToolCall,
     pub(super) scope: &'c Variables,
     pub(super) origin: Origin,
-    /// Whether the skill or goal that it is made for needed an approval.
-    pub(super) is_marked: bool,
+    /// How the skill or goal step that it is made for is marked.
+    pub(super) outer: StepPolicy,
 }
 
 impl<'c> Call<'c> {

@@ -6,7 +6,6 @@ use tapline_model::{
 };
 
 use super::executor::Executor;
-use super::gate::Call;
 use super::visit::{Done, with_notes};
 use super::{Break, Drive, unless_halted};
 
@@ -141,12 +140,15 @@ impl<'a> Drive<'a> {
 
     /// A planner may not do again what its recording has done, nor anything sensitive twice on the
     /// very same screen.
-    pub(super) fn check_not_repeated(&self, call: Call<'_>, new: &CallResult) -> Result<(), Break> {
+    pub(super) fn check_not_repeated(
+        &self,
+        new: &CallResult,
+        is_sensitive: bool,
+    ) -> Result<(), Break> {
         let visit = &self.journal.state.visit;
         if visit.own.chosen.is_none() || visit.firing.is_some() {
             return Ok(());
         }
-        let is_sensitive = new.guarded && !call.is_marked;
         let is_repeated = |(number, old): (usize, &CallResult)| {
             let was_replayed = number < visit.goal.replayed_calls;
             let on_same_screen = old.screen == new.screen;

@@ -1,7 +1,7 @@
 //! Dialogs that may appear at any time.
 
 use tapline_device::Scene;
-use tapline_model::EventKind;
+use tapline_model::{Condition, EventKind};
 
 use super::executor::Executor;
 use super::{Break, Drive};
@@ -48,6 +48,12 @@ impl Drive<'_> {
             return Ok(());
         };
         let (first_call, scope) = (firing.first_call, self.scope.clone());
+        // One that has waited for an approval must not act on whatever lay beneath its dialog.
+        let has_begun = firing.flight.intent.is_some() || self.journal.calls.len() > first_call;
+        if !has_begun && self.has_gone(&interrupt.when).await? {
+            self.journal.state.visit.firing = None;
+            return Ok(());
+        }
         let mut executor = Executor::of_interrupt(self, first_call);
         let failure =
             match tapline_skill_exec::run_steps(&interrupt.steps, (*scope).clone(), &mut executor)
@@ -61,12 +67,18 @@ impl Drive<'_> {
         self.journal.state.visit.firing = None;
         self.disturbances += 1;
         match failure {
-            Some(Break::Fail(failure)) if !failure.is_refusal => match self.glance().await? {
-                // The dialog went away by itself.
-                Ok(scene) if !self.holds(&interrupt.when, Some(&scene), &scope)? => Ok(()),
-                _ => Err(Break::Fail(failure)),
-            },
+            Some(Break::Fail(failure))
+                if !failure.is_refusal && self.has_gone(&interrupt.when).await? =>
+            {
+                Ok(())
+            }
             failure => failure.map_or(Ok(()), Err),
         }
+    }
+
+    /// Whether a dialog has gone by itself.
+    async fn has_gone(&mut self, when: &Condition) -> Result<bool, Break> {
+        let Ok(scene) = self.glance().await? else { return Ok(false) };
+        Ok(!self.holds(when, Some(&scene), &self.scope)?)
     }
 }

@@ -39,7 +39,7 @@ impl Drive<'_> {
                         .subtree()
                         .find(|part| part.is_labelled() && part.control() == element.control());
                     suggester
-                        .selector_for(caption.filter(|_| !element.checkable).unwrap_or(element))
+                        .selector_for(caption.filter(|_| !element.is_switch()).unwrap_or(element))
                 }
                 _ => suggester.selector_for(element),
             };

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tapline_model::{
-    Branch, End, Input, SkillCall, SkillKind, Step, StepKind, ToolCall, Variables, Wait,
-    WaitReason, Waiting, template,
+    Branch, End, Input, SkillCall, SkillKind, Step, StepKind, StepPolicy, ToolCall, Variables,
+    Wait, WaitReason, Waiting, template,
 };
 use tapline_skill_exec::SkillError;
 
@@ -80,6 +80,9 @@ impl<'a> Drive<'a> {
             self.check_required(step, scope).await?;
             let visit = &mut self.journal.state.visit;
             (visit.admitted, visit.own.approval) = (true, None);
+        } else if matches!(step.kind, StepKind::Skill(_) | StepKind::Goal(_)) && !self.has_acted() {
+            // Its moment of acting is still to come, however long it has waited for an approval.
+            self.check_required(step, scope).await?;
         }
         let mut done = match &step.kind {
             StepKind::Goal(goal) => return self.goal(step, goal, scope).await,
@@ -102,6 +105,12 @@ impl<'a> Drive<'a> {
         Ok(done)
     }
 
+    /// Whether an action of the step's own has reached the phone in this visit, or may have.
+    pub(super) fn has_acted(&self) -> bool {
+        self.journal.state.visit.own.intent.is_some()
+            || self.journal.own_calls().any(|call| call.delivered)
+    }
+
     async fn tool_step(
         &mut self,
         step: &Step,
@@ -114,7 +123,7 @@ impl<'a> Drive<'a> {
             tool_call: &filled,
             scope,
             origin: self.journal.run.origin,
-            is_marked: false,
+            outer: StepPolicy::default(),
         };
         let Made { mut result, is_refusal } = self.call(call).await?;
         let outcome = if result.success {

@@ -32,13 +32,17 @@ impl Drive<'_> {
             let next = match tool.next(&view) {
                 Ok(next) => next,
                 Err(stall) => {
+                    // A failure quotes the screen, which a forbidden call must not get to read.
+                    if let Some(scene) = sight.scene() {
+                        self.admit(call, tool, Some(scene), None, false)?;
+                    }
                     self.bear(stall, &mut sight, timeout).await?;
                     continue;
                 }
             };
             let (scene, target) = (sight.scene(), next.target());
             let may_ask = !matches!(next, Move::Prepare { action: Action::CloseKeyboard, .. });
-            let guarded = self.admit(call, tool, scene, target, may_ask)?;
+            let is_sensitive = self.admit(call, tool, scene, target, may_ask)?;
             if let Move::Prepare { action, .. } = &next {
                 self.prepare(action).await?;
                 continue;
@@ -55,9 +59,10 @@ impl Drive<'_> {
             match next {
                 Move::Act { action, detail, .. } => {
                     let before = Before::new(&view, target);
-                    (aimed.guarded, aimed.screen) = (guarded, before.screen());
+                    aimed.guarded = is_sensitive || call.outer.asks();
+                    aimed.screen = before.screen();
                     aimed.detail = self.quotable(call, &detail);
-                    self.check_not_repeated(call, &aimed)?;
+                    self.check_not_repeated(&aimed, is_sensitive)?;
                     let held = self.expectation_holds(call, scene).await?.unwrap_or(true);
                     self.deliver(call, &action, before, aimed, held).await?;
                     return Ok(None);
@@ -67,7 +72,7 @@ impl Drive<'_> {
                     output.detail = self.quotable(call, &output.detail);
                     return Ok(Some(output));
                 }
-                Move::Prepare { .. } => {}
+                _ => return Err(Break::fail("this runner cannot do what the tool asks")),
             }
         }
     }
@@ -142,13 +147,15 @@ impl Drive<'_> {
             (Stall::NeedsScreen, Some(why)) => {
                 self.bide(Failure::on_screen(why, ""), sight, timeout).await?;
             }
-            (Stall::NotReady { why, sought }, _) => {
+            (Stall::NotReady { why, sought, .. }, _) => {
                 self.bide(Failure::on_screen(why, sought), sight, timeout).await?;
             }
             (Stall::NeedsApps, _) => drop(self.list_apps().await?),
             (Stall::NeedsSecondLook, _) => self.pause(self.runner.config.look_interval).await,
-            (Stall::Failed(why), _) if sight.wants_screen => return Err(Break::on_screen(why, "")),
-            (Stall::Failed(why), _) => return Err(Break::fail(why)),
+            (failed, _) if sight.wants_screen => {
+                return Err(Break::on_screen(failed.to_string(), ""));
+            }
+            (failed, _) => return Err(Break::fail(failed)),
         }
         Ok(())
     }

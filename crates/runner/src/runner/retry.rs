@@ -8,7 +8,7 @@ use tapline_model::{
 };
 
 use super::{check_secrets, secrets_among};
-use crate::history::collected;
+use crate::history::{collected, items};
 use crate::journal::Journal;
 use crate::state::{Inherited, Pinned};
 use crate::{RunError, Runner, Start, needs};
@@ -84,10 +84,12 @@ impl Runner {
         InvalidWorkflow::from_errors(needs::skill_problems(&plan.workflow, &plan.skills))?;
         self.check_goals(&plan, Some(&step_id))?;
         run.current_step_id = Some(step_id);
-        check_secrets(needs::needed(&plan, &run, &old.state.echoed), &secrets)?;
+        check_secrets(needs::needed(&plan, &run, &old.state), &secrets)?;
 
         let mut pinned = Pinned::of(&old_plan)?;
         let inherited = inheritance(&old, std::mem::take(&mut pinned.inherited), &run);
+        check_same_items(&old.run, &run, &plan, inherited.item)?;
+        pinned.policy = old.state.policy.clone().unwrap_or(pinned.policy);
         pinned.pin(&mut plan)?;
         let _phone = self.store.claim_phone(device, &run.id, PhoneUse::AsItIs).await?;
         // With its receipts gone, no late command of the old run can land in the new one. A phone
@@ -96,6 +98,17 @@ impl Runner {
         old.note(EventKind::Retried, &run.id);
         old.commit().await?;
         self.launch(plan, device, run, secrets, inherited).await
+    }
+
+    /// Notes that the run `successor` does an ended run's work afresh, so that a later
+    /// [`retry`](Self::retry) of the old one does not do it a third time unasked.
+    pub async fn supersede(&self, run_id: &str, successor: &str) -> Result<(), RunError> {
+        let plan = self.store.get_plan(run_id).await?;
+        let claim = self.store.claim_run(run_id).await?;
+        let mut old = Journal::load(self, claim, run_id, &plan).await?;
+        old.note(EventKind::Retried, successor);
+        old.commit().await?;
+        Ok(())
     }
 
     async fn check_no_repeat(
@@ -124,10 +137,30 @@ impl Runner {
                     .map(|result| result.step_id.clone()),
             );
         }
+        // A corrected file may have renamed a step, and perhaps the very one to start at.
+        let new_steps: Vec<_> = plan
+            .workflow
+            .steps_from(step_id)
+            .into_iter()
+            .filter(|step| old_plan.workflow.step(&step.id).is_none())
+            .collect();
+        let is_renamed = |id: &String| {
+            let gone = old_plan.workflow.step(id).filter(|_| plan.workflow.step(id).is_none());
+            let was_current = old.current_step_id.as_ref() == Some(id);
+            gone.is_some_and(|gone| {
+                new_steps
+                    .iter()
+                    .any(|new| new.kind == gone.kind || was_current && new.id == step_id)
+            })
+        };
         let mut earlier = Some(old.clone());
         while let Some(run) = earlier {
             let delivered = run.step_results.into_iter().filter(StepResult::delivered);
-            repeated.extend(delivered.map(|result| result.step_id).filter(|id| again.contains(id)));
+            repeated.extend(
+                delivered
+                    .map(|result| result.step_id)
+                    .filter(|id| again.contains(id) || is_renamed(id)),
+            );
             earlier = match run.retry_of {
                 Some(id) => self.store.get_run(&id).await?,
                 None => None,
@@ -139,6 +172,22 @@ impl Runner {
             Err(RunError::WouldRepeat(repeated.into_iter().collect()))
         }
     }
+}
+
+/// A loop goes on by position, which means nothing in a list whose first `done` items differ.
+fn check_same_items(old: &Run, new: &Run, plan: &Plan, done: usize) -> Result<(), RunError> {
+    let step = new.current_step_id.as_deref().and_then(|id| plan.workflow.step(id));
+    let Some(each) = step.and_then(|step| step.for_each.as_ref()).filter(|_| done > 0) else {
+        return Ok(());
+    };
+    let first = |run: &Run| Some(items(&run.variables, each).ok()?.get(..done)?.to_vec());
+    if first(old) == first(new) {
+        return Ok(());
+    }
+    Err(RunError::Refused(format!(
+        "the first {done} of `{}` are done, so the list must still start with them",
+        each.list
+    )))
 }
 
 fn starting_step(old: &Run, plan: &Plan, chosen: Option<String>) -> Result<String, RunError> {

@@ -31,7 +31,8 @@ pub(super) fn tidy(step: &mut Step) {
     if call.tool == "type_text" && call.args.get("text").is_some_and(|it| it.trim().is_empty()) {
         call.tool = "clear_text".to_owned();
         call.args.remove("verify");
-        let names = Selector::NAMING_KEYS.map(|key| format!("target_{key}"));
+        let names: Vec<_> =
+            Selector::NAMING_KEYS.iter().map(|key| format!("target_{key}")).collect();
         let kept = ["target_view_id".to_owned()].into_iter().chain(names.clone());
         let kept = kept.into_iter().find(|key| call.args.get(key).is_some_and(|it| !it.is_empty()));
         call.args.retain(|key, _| !names.contains(key) || Some(key) == kept.as_ref());

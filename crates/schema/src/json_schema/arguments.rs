@@ -26,7 +26,7 @@ pub(super) fn of_tool(tool: &ToolSpec) -> Value {
 }
 
 pub(super) fn of_selector(prefix: &str) -> impl Iterator<Item = (String, Value)> {
-    Selector::KEYS.into_iter().map(move |key| {
+    Selector::KEYS.iter().copied().map(move |key| {
         let kind = match key {
             "match" => ArgKind::Choice(MatchMode::NAMES),
             "enabled" | "checked" => ArgKind::Boolean,

@@ -117,7 +117,7 @@ impl Reader<'_> {
 
     fn element(&mut self, field: Field<'_>) -> Args {
         let mut fields = Args::new();
-        let Some(object) = self.object(Some(field), &Selector::KEYS) else { return fields };
+        let Some(object) = self.object(Some(field), Selector::KEYS) else { return fields };
         self.affords(MAP_BYTES + MEMBER_BYTES * object.fields.len());
         for field in object.fields {
             let Some(Field { key, node, .. }) = self.unless_null(Some(field)) else { continue };

@@ -63,7 +63,7 @@ prop_compose! {
     fn expected_state()(
         texts in vec(text(), 0..3),
         singles in [option::of(text()), option::of(text()), option::of(text())],
-        elements in vec(btree_map(select(&Selector::KEYS[..]).prop_map(String::from), text(), 0..3), 0..3),
+        elements in vec(btree_map(select(Selector::KEYS).prop_map(String::from), text(), 0..3), 0..3),
         keyboard in any::<Option<bool>>(),
     ) -> Option<Box<ExpectedState>> {
         let mut expected = ExpectedState::texts(texts);

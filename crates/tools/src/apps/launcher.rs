@@ -51,8 +51,15 @@ impl IconSearch {
                 scene.package()
             )));
         }
-        let is_icon =
-            |e: &Element<'_>| e.is_labelled() && !e.is_editable() && e.control().is_some();
+        // A widget's parts are larger than an icon, or cannot be held to be moved.
+        let can_hold = scene.elements().any(|element| element.long_clickable);
+        let is_icon = |element: &Element<'_>| {
+            let is_small =
+                |control: &Element<'_>| control.bounds.area() <= scene.display().area() / 12;
+            let control =
+                element.control().filter(|it| is_small(it) && (it.long_clickable || !can_hold));
+            element.is_labelled() && !element.is_editable() && control.is_some()
+        };
         for icon in scene.elements().filter(is_icon) {
             let label = text::fold(icon.label());
             if let (true, Reach::Free(area)) = (label == self.label, icon.reach()) {

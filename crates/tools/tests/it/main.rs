@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod apps;
+mod awkward;
 mod lists;
 mod scenes;
 mod touching;

@@ -2,7 +2,7 @@
 
 use tapline_device::{Action, Keyboard, Rect, Reply, Scene};
 use tapline_model::ToolCall;
-use tapline_tools::{Before, Delivered, Move, Output, Stall, Tool, View};
+use tapline_tools::{Before, Delivered, Move, Stall, Tool, View};
 
 /// A window of 1000 x 2000 around `nodes`.
 pub(crate) fn window_of(package: &str, nodes: &str) -> Scene {
@@ -52,6 +52,7 @@ impl Answer {
             Ok(Move::Prepare { action, .. }) => Self::Prepare(action),
             Ok(Move::Act { action, .. }) => Self::Act(action),
             Ok(Move::Finished { output, .. }) => Self::Finished(output.value),
+            Ok(other) => panic!("{other:?}"),
             Err(Stall::Failed(why)) => Self::Failed(why),
             Err(stall) => Self::NotReady(stall.to_string()),
         }
@@ -72,7 +73,7 @@ pub(crate) fn check(mut tool: Tool, before: &Scene, after: &Scene) -> Answer {
     let Ok(Move::Act { target, .. }) = tool.next(&view) else { panic!("it does not act") };
     let (before, reply) = (Before::new(&view, target), Reply::default());
     let checked = tool.check(&Delivered::new(&before, &reply), &View::new().scene(after));
-    Answer::of(checked.map(|output: Output| Move::Finished { output, target: None }))
+    checked.map_or_else(|stall| Answer::of(Err(stall)), |output| Answer::Finished(output.value))
 }
 
 pub(crate) const PASSED: Answer = Answer::Finished(None);

@@ -77,7 +77,7 @@ impl Meter {
 
     /// Of what happens inside a run, only a lost phone explains why a batch stands still.
     pub(super) fn show_run(&self, notice: runner::Notice<'_>) {
-        if let runner::Notice::Event { run, event } = notice
+        if let runner::Notice::Event { run, event, .. } = notice
             && matches!(event.kind, EventKind::PhoneLost | EventKind::PhoneBack)
         {
             let line = inline(&format!("{}: {}", run.device, event.detail));
