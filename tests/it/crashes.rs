@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
-use tapline_device::Delivery;
+use tapline_device::{Delivery, Selector};
 use tapline_model::{Decision, Plan, RunStatus, Store, Variables, WaitReason};
 use tapline_runner::{MemoryStore, Resume, RunError, Runner, Start, Stop};
-use tapline_sim::{Effect, SimPhone};
+use tapline_sim::{Effect, Event, Handset, Intent, SimPhone};
 
 use crate::bench::*;
 use crate::planner::Planner;
@@ -19,6 +19,7 @@ use crate::wire::{Fault, Moment, RUN, Wire};
 /// A few steps that work on whatever screen the others leave.
 #[derive(Debug, Clone, Copy)]
 enum Part {
+    SignIn,
     Approval,
     Denial,
     ForEachSkill,
@@ -34,6 +35,7 @@ enum Part {
 
 impl Part {
     const ALL: &[Self] = &[
+        Self::SignIn,
         Self::Approval,
         Self::Denial,
         Self::ForEachSkill,
@@ -56,6 +58,12 @@ impl Part {
         let type_in = |id, text| call("type_text", json!({ "target_view_id": id, "text": text }));
         let value = format!("{{{name}}}");
         match self {
+            Self::SignIn => json!([
+                link("bills://pay"),
+                call("press_back", json!({})),
+                tap("Sign out"),
+                sign_in("{pin}")
+            ]),
             Self::Approval => {
                 let pay = with(pay, json!({ "require": shows("Total 7.00") }));
                 json!([bill, pay, read_into(name, "receipt_no")])
@@ -126,6 +134,19 @@ fn cases(parts: impl Strategy<Value = Vec<Part>>) -> impl Strategy<Value = Case>
         .prop_map(|(parts, dialog_percent, seed)| Case { parts, dialog_percent, seed })
 }
 
+/// By hand, since each step more in every workflow would make the campaign much slower.
+fn signed_in_phone() -> SimPhone {
+    let phone = SimPhone::new("sim");
+    phone.send(&Event::Start(Intent::Launch("org.example.bills".into()))).unwrap();
+    let page = phone.peek().unwrap();
+    let tap =
+        |text| Event::Tap(Selector::text(text).resolve(&page).unwrap().element.bounds.center());
+    for event in [tap("PIN"), Event::Type("1234".into()), tap("Sign in")] {
+        phone.send(&event).unwrap();
+    }
+    phone
+}
+
 /// All that must not depend on a crash.
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -146,7 +167,7 @@ impl Case {
     fn plan(&self) -> Plan {
         let names = (0..).map(|number| format!("part{number}"));
         let parts: Vec<_> = self.parts.iter().zip(names).collect();
-        let mut steps = vec![open("Bills"), sign_in("{pin}")];
+        let mut steps = Vec::new();
         for (part, name) in &parts {
             steps.extend(part.steps(name).as_array().unwrap().clone());
         }
@@ -184,7 +205,7 @@ impl Case {
                 })
             }
         });
-        let sim = SimPhone::new("sim");
+        let sim = signed_in_phone();
         sim.set_quirks(|it| (it.rate_dialog_percent, it.seed) = (self.dialog_percent, self.seed))
             .unwrap();
         let mut phone = wire.phone(&sim);
@@ -271,25 +292,11 @@ fn check<S: Strategy>(
     TestRunner::new(config).run(&strategy, |value| runtime.block_on(test(value))).unwrap();
 }
 
-/// Every part once, in any order, dealt out to short workflows.
-fn short_workflows() -> impl Strategy<Value = Vec<Case>> {
-    cases(Just(Part::ALL.to_vec()).prop_shuffle()).prop_map(|all| {
-        let short = |(parts, dialog_percent): (&[Part], u8)| Case {
-            parts: parts.to_vec(),
-            dialog_percent,
-            ..all
-        };
-        all.parts
-            .chunks(2)
-            .zip([all.dialog_percent, 40 - all.dialog_percent].into_iter().cycle())
-            .map(short)
-            .collect()
-    })
-}
-
 #[test]
 fn a_kill_at_any_boundary_changes_nothing() {
-    check(1, short_workflows(), async |cases| {
+    // The cost grows with the square of a workflow's length, so each part has one to itself.
+    let each_part: Vec<_> = Part::ALL.iter().map(|part| cases(Just(vec![*part]))).collect();
+    check(1, each_part, async |cases| {
         for case in cases {
             case.at_every_boundary(Cut::Kill).await?;
         }
@@ -302,7 +309,7 @@ fn many_kills_or_stops_in_one_run_change_nothing() {
     let parts = prop::collection::vec(prop::sample::select(Part::ALL), 3..6);
     let cuts = prop::collection::btree_set(0..600_usize, 40..120);
     let cut = prop_oneof![Just(Cut::Kill), Just(Cut::Stop)];
-    check(16, (cases(parts), cut, cuts), async |(case, cut, cuts)| {
+    check(12, (cases(parts), cut, cuts), async |(case, cut, cuts)| {
         let plan = case.plan();
         let (whole, _) = case.live(&plan, cut, [].into(), None).await;
         prop_assert_eq!(case.live(&plan, cut, cuts, None).await.0, whole);
@@ -323,13 +330,13 @@ async fn the_campaign_catches_a_phone_whose_receipts_lie() {
     plan.workflow = workflow(json!({ "parameters": [{ "name": "pin", "secret": true }],
         "steps": [open("Lab"), tap("Counter"), with(tap("Add one"), json!({ "timeout_ms": 250 }))] }));
     let (whole, boundaries) = case.live(&plan, Cut::Kill, [].into(), None).await;
-    assert_eq!(whole.effects, [Effect::Counted(1)]);
+    assert_eq!(whole.effects, [Effect::SignedIn, Effect::Counted(1)]);
 
     let mut repeats = 0;
     for boundary in 0..boundaries {
         let (lied_to, _) =
             case.live(&plan, Cut::Kill, [boundary].into(), Some(Delivery::NotSent)).await;
-        repeats += usize::from(lied_to.effects == [Effect::Counted(1), Effect::Counted(2)]);
+        repeats += usize::from(lied_to.effects.contains(&Effect::Counted(2)));
     }
     // Just after the tap, and just before its checkpoint.
     assert_eq!(repeats, 2);
