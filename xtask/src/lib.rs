@@ -22,7 +22,6 @@ pub mod package;
 pub mod pages;
 #[cfg(unix)]
 pub mod peers;
-#[cfg(unix)]
 mod python;
 #[cfg(unix)]
 pub mod recorded;

@@ -1,20 +1,21 @@
 //! `cargo xtask mcp`: the official Python client against the real server.
 
-use std::path::PathBuf;
-use std::process::Command;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tapline_sim::SimPhone;
 use tempfile::TempDir;
 
-use crate::binary::{Binary, isolated, target_dir, workspace};
+use crate::binary::{Binary, isolated, workspace};
+use crate::python;
 
 /// The client's names for the protocol with an `initialize` handshake, and for the newest that both speak.
 const HANDSHAKES: [&str; 2] = ["legacy", "auto"];
 
 /// Runs `xtask/mcp/client.py`, then asks the phones what happened.
 pub fn run() -> Result<()> {
-    let (python, binary) = (python_with_client()?, Binary::find()?);
+    let (python, binary) = (
+        python::with_requirements("mcp", &workspace().join("xtask/mcp/requirements.txt"))?,
+        Binary::find()?,
+    );
     for handshake in HANDSHAKES {
         let home = TempDir::with_prefix("tapline-mcp-")?;
         let mut script = isolated(&python, home.path());
@@ -35,18 +36,4 @@ pub fn run() -> Result<()> {
     }
     println!("each phone paid its one bill");
     Ok(())
-}
-
-fn python_with_client() -> Result<PathBuf> {
-    let venv = target_dir().join("mcp-venv");
-    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    if !python.exists() {
-        let made = Command::new("python3").args(["-m", "venv"]).arg(&venv).status();
-        ensure!(made.context("cannot run python3")?.success(), "cannot make {}", venv.display());
-    }
-    let mut pip = Command::new(&python);
-    pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"]);
-    pip.arg(workspace().join("xtask/mcp/requirements.txt"));
-    ensure!(pip.status()?.success(), "cannot install the MCP client");
-    Ok(python)
 }

@@ -1,13 +1,14 @@
 //! `cargo xtask peers`: other people's clients drive the rig, which shows that it speaks adb's and
 //! the u2 server's protocols and not just Tapline's reading of them.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::Path;
+use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tapline_sim::State;
 
-use crate::binary::{isolated, target_dir, workspace};
+use crate::binary::{isolated, workspace};
+use crate::python;
 use crate::rig::{Rig, Setup};
 use crate::suite::{Suite, eventually, same, workers};
 use crate::user::Outcome;
@@ -25,7 +26,8 @@ const CLIENTS: [(&str, Check); 2] = [
 
 /// Runs each client on several API levels.
 pub fn run() -> Result<ExitCode> {
-    let python = &python_with_clients()?;
+    let python =
+        &python::with_requirements("peers", &workspace().join("xtask/peers/requirements.txt"))?;
     let mut suite = Suite::default();
     for api in [26, 30, 34] {
         for (client, check) in CLIENTS {
@@ -33,19 +35,6 @@ pub fn run() -> Result<ExitCode> {
         }
     }
     Ok(suite.run(workers()))
-}
-
-fn python_with_clients() -> Result<PathBuf> {
-    let venv = target_dir().join("peers-venv");
-    let python = venv.join("bin/python");
-    if !python.exists() {
-        let made = Command::new("python3").args(["-m", "venv"]).arg(&venv).output();
-        Outcome::from(made.context("cannot run python3")?).exits(0)?;
-    }
-    let mut pip = Command::new(&python);
-    pip.args(["-m", "pip", "install", "--quiet", "--requirement"]);
-    Outcome::from(pip.arg(workspace().join("xtask/peers/requirements.txt")).output()?).exits(0)?;
-    Ok(python)
 }
 
 fn drive(python: &Path, client: &str, api: u32, check: Check) -> Result<()> {

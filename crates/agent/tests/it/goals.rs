@@ -60,7 +60,7 @@ App: org.example.bills
 [4] EditText hint="PIN" #pin editable
 [5] Button "Sign in" clickable
 [6] Button "Card [REDACTED]" #card clickable
-[7] CheckBox "Keep {pin}" clickable
+[7] CheckBox "Keep {pin}" clickable unchecked
 [8] TextView "R-17" #receipt
 
 Calls left: 24. What is the next one?"#

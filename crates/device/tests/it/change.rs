@@ -52,10 +52,11 @@ fn the_status_bar_does_not_count() {
 #[test]
 fn clocks_do_not_count_on_an_unsettled_screen_but_amounts_do() {
     let unsettled = |text| print(&label(text).unsettled());
-    for (before, after) in [("9:59", "10:00"), ("Retry in 10 s", "Retry in 9 s"), ("5%", "40%")] {
+    for (before, after) in [("9:59", "10:00"), ("Retry in 10 s", "Retry in 9 s")] {
         assert_eq!(unsettled(before), unsettled(after));
         assert_ne!(print(&label(before)), print(&label(after)));
     }
+    assert_ne!(unsettled("5%"), unsettled("40%"));
     assert_ne!(unsettled("2 items"), unsettled("3 items"));
 }
 

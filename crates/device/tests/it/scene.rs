@@ -76,7 +76,9 @@ fn it_round_trips_through_serde() {
 fn an_app_answers_to_its_label_or_else_its_package() {
     let notes = App::new("org.example.quicknotes");
     assert!(
-        notes.answers_to("Quick Notes") && !notes.answers_to("Notes") && !notes.answers_to("!")
+        notes.answers_to("Quick Notes")
+            && !notes.answers_to("Quick Memo")
+            && !notes.answers_to("!")
     );
     let memo = notes.labelled("Memo Pad");
     assert!(memo.answers_to("memo") && !memo.answers_to("Quick Notes"));
