@@ -10,7 +10,7 @@ import sys
 import time
 from xml.etree import ElementTree
 
-import adbutils
+import adbutils  # type: ignore[import-untyped]
 import uiautomator2  # type: ignore[import-untyped]
 
 TIMEOUT_SECONDS = 5

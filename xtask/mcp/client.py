@@ -57,9 +57,7 @@ async def tap(client: Client, words: str) -> Any:
 
 
 async def as_a_person(*args: str) -> None:
-    process = await asyncio.create_subprocess_exec(
-        BINARY, *args, env=ENV, stdout=PIPE, stderr=PIPE
-    )
+    process = await asyncio.create_subprocess_exec(BINARY, *args, env=ENV, stdout=PIPE, stderr=PIPE)
     output = await process.communicate()
     assert process.returncode == 0, output
 

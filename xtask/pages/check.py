@@ -28,12 +28,7 @@ def target_is_outlined(visit: Locator) -> None:
     expect(target).not_to_have_css("stroke", "none")
     inner, outer = target.bounding_box(), screen.bounding_box()
     assert inner and outer
-    assert (
-        outer["y"]
-        < inner["y"]
-        < inner["y"] + inner["height"]
-        < outer["y"] + outer["height"]
-    )
+    assert outer["y"] < inner["y"] < inner["y"] + inner["height"] < outer["y"] + outer["height"]
 
 
 def failure(page: Page) -> None:
@@ -123,9 +118,7 @@ def try_page(browser: Browser, check: Callable[[Page], None]) -> None:
 def main() -> None:
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-quic"]
-        )
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
         for check in (failure, runs, inspector, long):
             try_page(browser, check)
 
