@@ -21,7 +21,7 @@ pub(crate) struct DeviceFlag {
 
 #[derive(Args, Default)]
 pub(crate) struct ParameterFlags {
-    /// A parameter's value. A secret may also come from TAPLINE_PARAM_<NAME>, or a prompt
+    /// A parameter's value. A secret may also come from `TAPLINE_PARAM_<NAME>`, or a prompt
     #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
 }

@@ -17,7 +17,7 @@ use crate::options::{DeviceFlag, RunFlags};
 pub(crate) struct Mcp {
     #[command(flatten)]
     device: DeviceFlag,
-    /// Let the agent type TAPLINE_PARAM_<NAME> as `{NAME}`. It is masked in every reply
+    /// Let the agent type `TAPLINE_PARAM_<NAME>` as `{NAME}`. It is masked in every reply
     #[arg(long = "secret", value_name = "NAME")]
     secrets: Vec<String>,
     /// The only folder in which the agent may read and save workflows
