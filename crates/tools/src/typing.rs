@@ -212,8 +212,8 @@ impl Machine for Type {
             return Ok(Move::Prepare { action: Action::Tap(at), target });
         }
         self.earlier_text = Some(field.text.clone());
-        // None for an empty field: in a row of one-digit boxes, Delete would erase the one before.
-        let existing_chars = field.value().encode_utf16().count();
+        // A hint counts too, since the field may really hold those words.
+        let existing_chars = field.text.encode_utf16().count();
         let verb = if self.text.is_empty() { "cleared" } else { "typed into" };
         let action = Action::ReplaceText { text: self.text.clone(), existing_chars };
         Ok(Move::Act { action, target, detail: format!("{verb} {}", name_of(field)) })

@@ -182,7 +182,10 @@ impl<'a> Person<'a> {
             self.bench.write(&self.workflow)?;
             (self.retrying, self.has_rebooted) = (Some(id.to_owned()), false);
         }
-        self.start(&format!("retry {id} --file {WORKFLOW} --from {}", self.workflow.first_step()))
+        // What is left is made of the same calls under new ids, which only the person can tell
+        // from a repeat.
+        let first = self.workflow.first_step();
+        self.start(&format!("retry {id} --file {WORKFLOW} --from {first} --redo"))
     }
 
     fn deeds_of_present_step(&self, run: &Value) -> Result<std::ops::Range<usize>> {

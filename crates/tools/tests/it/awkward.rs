@@ -56,7 +56,8 @@ fn an_app_is_opened_by_its_icon_and_not_by_a_widget_of_that_name() {
 
 #[test]
 fn nothing_is_deleted_from_an_empty_box() {
-    let nodes = r#"<node class="a.EditText" password="true" focused="true" text="PIN" hint="PIN" bounds="[0,0][90,90]"/>"#;
+    let nodes =
+        r#"<node class="a.EditText" password="true" focused="true" bounds="[0,0][90,90]"/>"#;
     assert_eq!(
         action(nodes, "type_text", &[("text", "7")], 1),
         Ok(Action::ReplaceText { text: "7".into(), existing_chars: 0 })

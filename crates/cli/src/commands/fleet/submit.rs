@@ -21,7 +21,7 @@ use crate::output::{BOLD, count, inline, print, print_json, shell_word, styled, 
 pub(super) struct Submit {
     /// The workflow
     file: PathBuf,
-    /// A parameter's value. Secrets come from the worker's TAPLINE_PARAM_<NAME>
+    /// A parameter's value. Secrets come from the worker's `TAPLINE_PARAM_<NAME>`
     #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
     /// Give it only to workers that have this label
