@@ -26,12 +26,14 @@ pub(crate) async fn ask(prompt: &str, stop: &Stop) -> Option<String> {
 /// Like [`ask`], with nothing echoed.
 pub(crate) async fn ask_secret(prompt: &str, stop: &Stop) -> Option<String> {
     let prompt = prompt.to_owned();
-    // Not raced against the signal: the terminal's echo must be restored first.
-    until_stopped(&Stop::default(), move || {
-        dialoguer::Password::new().with_prompt(prompt).interact().ok()
-    })
-    .await
-    .filter(|_| !stop.is_raised())
+    let read = move || dialoguer::Password::new().with_prompt(prompt).interact().ok();
+    let secret = until_stopped(stop, read).await;
+    // The abandoned prompt will never turn the terminal's echo back on.
+    #[cfg(unix)]
+    if stop.is_raised() && is_present() {
+        let _ = std::process::Command::new("stty").arg("echo").status();
+    }
+    secret
 }
 
 pub(crate) fn is_present() -> bool {
@@ -47,7 +49,10 @@ async fn until_stopped(
     }
     tokio::select! {
         line = tokio::task::spawn_blocking(read) => line.ok().flatten(),
-        () = stop.raised() => None,
+        () = stop.raised() => {
+            crate::output::tell("");
+            None
+        }
     }
 }
 

@@ -65,6 +65,9 @@ impl<'a> Attendant<'a> {
     pub(crate) async fn gather(&mut self, workflow: &Definition) -> Result<()> {
         self.take_parameters(workflow)?;
         self.prompt_for(&missing_secrets(workflow, &self.variables)).await;
+        if self.host.options().stop.is_raised() {
+            return Err(HostError::Stopped.into());
+        }
         Ok(())
     }
 

@@ -71,7 +71,8 @@ fn a_total_that_has_changed_fails_the_approved_step() {
     desk.expect(0, &format!("approve {id}"));
     desk.expect(1, "resume -p pin=1234")
         .mentions("`require` does not hold")
-        .mentions("Total 420.00");
+        .mentions(r#"shows "Total 420.00""#);
+    assert_eq!(desk.latest_run()["step_results"][6]["calls"][0]["target"]["label"], "Pay now");
     assert_eq!(payments(&desk), 0);
 }
 

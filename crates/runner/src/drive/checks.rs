@@ -78,7 +78,8 @@ impl Drive<'_> {
         trail: &str,
     ) -> Break {
         let expected = self.describe(condition, scope);
-        let first_text = || template::fill_known(condition.texts().first()?, scope).ok();
+        let text = condition.params.get("text").and_then(|text| text.as_str());
+        let first_text = || template::fill_known(text.or(condition.texts().pop())?, scope).ok();
         let sought = self
             .runner
             .conditions

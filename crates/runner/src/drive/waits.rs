@@ -47,18 +47,17 @@ impl Drive<'_> {
                 self.prepare(action).await?;
                 continue;
             }
+            result.package = scene.map(|scene| scene.package().to_owned());
+            result.target = self.target_of(call, target);
             self.check_required(call.step, call.scope).await?;
             if sight.is_disturbed(self) {
                 continue;
             }
             self.journal.state.visit.flight().deadline = None;
 
-            let mut aimed = result.clone();
-            aimed.package = scene.map(|scene| scene.package().to_owned());
-            aimed.target = self.target_of(call, target);
             match next {
                 Move::Act { action, detail, .. } => {
-                    let before = Before::new(&view, target);
+                    let (mut aimed, before) = (result.clone(), Before::new(&view, target));
                     aimed.guarded = is_sensitive || call.outer.asks();
                     aimed.screen = before.screen();
                     aimed.detail = self.quotable(call, &detail);
@@ -68,7 +67,6 @@ impl Drive<'_> {
                     return Ok(None);
                 }
                 Move::Finished { mut output, .. } => {
-                    *result = aimed;
                     output.detail = self.quotable(call, &output.detail);
                     return Ok(Some(output));
                 }
