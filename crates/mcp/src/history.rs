@@ -36,8 +36,9 @@ impl Server {
             Some(prefix) => {
                 let id = self.host.find_run(prefix)?;
                 let place = session.iter().position(|known| *known == id);
-                place
-                    .ok_or_else(|| Refusal::new(format!("run {id} was not made in this session")))?
+                place.ok_or_else(|| {
+                    Refusal::new(format!("run {id} was not made over this connection"))
+                })?
             }
         };
         let mut runs = Vec::new();

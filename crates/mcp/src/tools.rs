@@ -155,7 +155,7 @@ pub(crate) fn offered() -> Vec<Tool> {
         tool::<SaveWorkflow>(
             "save_workflow",
             false,
-            "Saves this session's successful calls, on the phone last used, as a new workflow file \
+            "Saves this connection's successful calls, on the phone last used, as a new workflow file \
              that replays them with no model.",
         ),
     ]
