@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tapline_model::{Plan, RunStatus, StoreError};
+use tapline_model::{EventKind, Plan, RunStatus, StoreError};
 use tapline_runner::{Notice, Resume, RunError, Runner, Start, Stop};
 use tapline_sim::SimPhone;
 use tokio::time::{Instant, sleep, timeout};
@@ -26,7 +26,7 @@ fn wait_for(condition: Value, seconds: u32) -> Plan {
 fn stopping_after(runner: Runner, results: usize) -> Runner {
     let stop = Stop::default();
     runner.stop_on(stop.clone()).listener(move |notice| {
-        if matches!(notice, Notice::StepFinished { run, .. } if run.step_results.len() == results) {
+        if matches!(notice, Notice::StepFinished { result, .. } if result.sequence + 1 == results) {
             stop.raise();
         }
     })
@@ -62,6 +62,27 @@ async fn a_new_runner_goes_on_inside_a_loop() {
 
     assert_eq!(path_of(&bench.resume(RUN).await), path_of(&whole));
     assert_eq!(bench.phone.state().counter, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_is_resumed_after_every_step_comes_out_whole() {
+    for name in ["for-each", "failures", "loop"] {
+        let whole = Bench::new().run(fixture(name)).await;
+        let bench = Bench::new();
+        let start = Start::with(pin_for(&fixture(name))).id(RUN);
+        let first = stopping_after(bench.runner(), 1);
+        first.start(fixture(name), &bench.phone, start).await.unwrap_err();
+        for results in 2..whole.step_results.len() {
+            let runner = stopping_after(bench.runner(), results);
+            runner.resume(RUN, &bench.phone, Resume::with(pin())).await.unwrap_err();
+        }
+        let run = bench.resume(RUN).await;
+        assert_eq!((path_of(&run), &run.variables), (path_of(&whole), &whole.variables));
+        assert!(run.step_results.iter().map(|it| it.sequence).eq(0..run.step_results.len()));
+        let resumed = run.events.iter().filter(|event| event.kind == EventKind::Resumed);
+        assert!(resumed.map(|event| event.sequence).eq(1..run.step_results.len()));
+        assert_eq!(bench.store().get_run(RUN).await.unwrap(), Some(run));
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -30,6 +30,7 @@ mod ports;
 mod problem;
 mod result;
 mod run;
+mod tally;
 pub mod template;
 mod trace;
 mod validate;
@@ -44,6 +45,7 @@ pub use ports::{
 pub use problem::{InvalidWorkflow, JsonPath, Problem, Segment, Severity};
 pub use result::{CallResult, Evidence, GoalReport, StepResult, Target};
 pub use run::{Decision, Event, EventKind, Run, RunStatus, WaitReason, Waiting};
+pub use tally::Tally;
 pub use tapline_device as device;
 pub use trace::{Trace, TraceStep};
 pub use workflow::{

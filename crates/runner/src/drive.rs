@@ -37,7 +37,6 @@ use tapline_model::{
 use tapline_policy::{Policy, Secrets};
 use tokio::time::{sleep, timeout};
 
-use crate::history::History;
 use crate::journal::Journal;
 use crate::privacy::Privacy;
 use crate::state::{Fate, Inherited, Pinned};
@@ -58,7 +57,6 @@ pub(crate) struct Drive<'a> {
     /// Secrets that were given in advance, or just now, for an input step to take.
     secret_answers: BTreeSet<String>,
     inherited: Inherited,
-    history: History,
     eyes: eyes::Eyes,
     link: link::Link,
     apps: Option<Arc<[App]>>,
@@ -166,7 +164,6 @@ impl<'a> Drive<'a> {
             plan,
             device,
             policy,
-            history: History::new(&run.step_results, &inherited),
             journal,
             privacy: Arc::new(Privacy { secrets, forgotten }),
             scope: Arc::new(scope),
@@ -233,7 +230,7 @@ impl<'a> Drive<'a> {
             // Receipts that are left behind do no harm, and phones sweep them later.
             let _ = timeout(TIME_TO_TIDY, self.close_receipts()).await;
         }
-        Ok(self.journal.run)
+        Ok(self.journal.into_run().await?)
     }
 
     async fn halt(&mut self, halt: Halt) -> Result<(), RunError> {

@@ -5,6 +5,7 @@ use std::mem::take;
 use serde_json::Value;
 use tapline_model::{
     CallResult, Checkpoint, Claim, Event, EventKind, Plan, Run, RunStatus, StepResult, StoreError,
+    Tally,
 };
 
 use crate::state::{Intent, Pinned, State, unreadable};
@@ -14,7 +15,10 @@ pub(crate) struct Journal<'a> {
     runner: &'a Runner,
     claim: Claim,
     pub(crate) clock: Clock,
+    /// It lacks the results from before it was loaded, until they are [recalled](Self::recall).
     pub(crate) run: Run,
+    unread_results: usize,
+    pub(crate) tally: Tally,
     pub(crate) state: State,
     /// The calls that the present visit has finished.
     pub(crate) calls: Vec<CallResult>,
@@ -33,6 +37,8 @@ impl<'a> Journal<'a> {
             saved_results: run.step_results.len(),
             saved_calls: 0,
             saved_events: run.events.len(),
+            unread_results: 0,
+            tally: run.step_results.iter().collect(),
             run,
             state,
             calls: Vec::new(),
@@ -47,15 +53,40 @@ impl<'a> Journal<'a> {
         run_id: &str,
         plan: &Plan,
     ) -> Result<Self, StoreError> {
-        let mut run = runner.stored(run_id).await?;
+        let found = runner.store.get_run_tallied(run_id).await?;
+        let (mut run, tally) = found.ok_or_else(|| StoreError::UnknownRun(run_id.to_owned()))?;
         run.interrupted = false;
         let progress = runner.store.get_progress(run_id).await?;
         let state = state_of(&progress.state, plan)?;
         Ok(Self {
+            unread_results: tally.results(),
+            tally,
             saved_calls: progress.calls.len(),
             calls: progress.calls,
             ..Self::new(runner, claim, run, state)
         })
+    }
+
+    /// Reads the results that loading left in the store.
+    pub(crate) async fn recall(&mut self) -> Result<(), StoreError> {
+        if self.unread_results > 0 {
+            let mut results = self.runner.stored(&self.run.id).await?.step_results;
+            results.truncate(take(&mut self.unread_results));
+            self.saved_results += results.len();
+            results.append(&mut self.run.step_results);
+            self.run.step_results = results;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn into_run(mut self) -> Result<Run, StoreError> {
+        self.recall().await?;
+        Ok(self.run)
+    }
+
+    /// The sequence number of the present visit.
+    pub(crate) fn sequence(&self) -> usize {
+        self.unread_results + self.run.step_results.len()
     }
 
     /// Writes everything that has changed, at once. Returns who has asked for a cancel, if anyone.
@@ -92,7 +123,7 @@ impl<'a> Journal<'a> {
 
     pub(crate) fn note_by(&mut self, by: Option<&str>, kind: EventKind, detail: impl Into<String>) {
         let mut event = Event::new(kind, &self.run, self.clock.now(), detail);
-        event.by = by.map(str::to_owned);
+        (event.sequence, event.by) = (self.sequence(), by.map(str::to_owned));
         self.run.events.push(event);
     }
 
@@ -122,13 +153,8 @@ impl<'a> Journal<'a> {
         let has_begun = !self.calls.is_empty() || self.state.visit.intents().next().is_some();
         let step = self.run.current_step_id.as_deref().and_then(|id| plan.workflow.step(id));
         if let Some(step) = step.filter(|_| has_begun) {
-            let mut result = StepResult::new(
-                self.run.step_results.len(),
-                step,
-                false,
-                &message,
-                self.clock.now(),
-            );
+            let mut result =
+                StepResult::new(self.sequence(), step, false, &message, self.clock.now());
             result.item = step.for_each.as_ref().map(|_| self.state.item);
             self.close_visit(result);
         }

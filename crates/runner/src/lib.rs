@@ -51,8 +51,8 @@
 mod config;
 mod drive;
 mod error;
-mod history;
 mod journal;
+mod loops;
 mod memory;
 mod needs;
 mod privacy;

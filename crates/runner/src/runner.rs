@@ -38,7 +38,8 @@ pub struct Runner {
     clock: Option<Clock>,
 }
 
-/// What a listener is told. No secret is in it.
+/// What a listener is told. No secret is in it. A resumed `run` may lack its earlier results here,
+/// since reading them would delay its next action.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are named after their types")]
@@ -253,7 +254,7 @@ impl Runner {
         let journal = Journal::load(self, claim, run_id, &plan).await?;
         let secrets = secrets_among(&plan, &resume.secrets);
         if journal.run.status.has_ended() || self.is_still_waiting(&journal.run, &secrets) {
-            return Ok(journal.run);
+            return Ok(journal.into_run().await?);
         } else if journal.run.device != device.id() {
             return Err(RunError::WrongDevice(journal.run.device));
         }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tapline_model::{CallResult, Event, StepResult};
+use tapline_model::{CallResult, Event, StepResult, Tally};
 
 use crate::fault::Result;
 
@@ -76,6 +76,19 @@ pub(crate) fn results(db: &Connection, run: i64) -> Result<Vec<StepResult>> {
         result.calls.shrink_to_fit();
         result
     })
+}
+
+pub(crate) fn tally(db: &Connection, run: i64) -> Result<Tally> {
+    let mut select = db.prepare_cached(
+        "SELECT step_id, success, item FROM workflow_step_results
+         WHERE key >= ?1 << 32 AND key < (?1 + 1) << 32 ORDER BY key",
+    )?;
+    let (mut rows, mut tally) = (select.query([run])?, Tally::default());
+    while let Some(row) = rows.next()? {
+        let step_id = row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?;
+        tally.add(step_id, row.get(1)?, row.get::<_, Option<u32>>(2)?.map(|item| item as usize));
+    }
+    Ok(tally)
 }
 
 /// Reads a column of JSON without copying it. SQL's `NULL` reads as JSON's.

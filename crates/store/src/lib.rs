@@ -9,7 +9,7 @@
 //!
 //! ```
 //! use tapline_model::{Checkpoint, Definition, Run, RunStatus, Step, Store, Workflow};
-//! use tapline_store::SqliteStore;
+//! use tapline_store::{RunFilter, SqliteStore};
 //!
 //! # #[tokio::main(flavor = "current_thread")]
 //! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -27,7 +27,7 @@
 //!
 //! // Nobody drives the run any more, as if its process had died.
 //! drop(claim);
-//! let found = SqliteStore::open(&path)?.latest_unfinished()?;
+//! let found = SqliteStore::open(&path)?.list_runs(&RunFilter::default().unfinished())?.pop();
 //! assert!(found.is_some_and(|run| run.id == "first" && run.interrupted));
 //! # Ok(())
 //! # }

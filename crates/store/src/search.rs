@@ -93,11 +93,6 @@ impl SqliteStore {
         self.load_runs(|db| filter.keys(db), filter.with_results)
     }
 
-    /// The newest run that has not ended, without its results.
-    pub fn latest_unfinished(&self) -> Result<Option<Run>, StoreError> {
-        Ok(self.list_runs(&RunFilter::default().unfinished().limit(1))?.pop())
-    }
-
     /// The id of the run whose id is `prefix`, or else of the only one whose id starts with it.
     /// An empty prefix, as from an unset shell variable, abbreviates nothing.
     pub fn find_run(&self, prefix: &str) -> Result<String, FindError> {

@@ -8,13 +8,13 @@ use async_trait::async_trait;
 use tapline_model::device::Device;
 use tapline_model::{
     Checkpoint, Claim, Evidence, PhoneUse, Plan, Progress, Run, StepResult, Store, StoreError,
-    Workflow,
+    Tally, Workflow,
 };
 
 use crate::database::Database;
 use crate::fault::Fault;
 use crate::journal::RESULTS;
-use crate::{evidence, plans, runs};
+use crate::{evidence, journal, plans, runs};
 
 /// A [`Store`] in a SQLite file. Its clones share one connection.
 #[derive(Debug, Clone)]
@@ -110,6 +110,17 @@ impl Store for SqliteStore {
     async fn get_run(&self, run_id: &str) -> Result<Option<Run>, StoreError> {
         let key = |db: &_| Ok(runs::find(db, run_id)?.map(|head| head.key).into_iter().collect());
         Ok(self.load_runs(key, true)?.pop())
+    }
+
+    async fn get_run_tallied(&self, run_id: &str) -> Result<Option<(Run, Tally)>, StoreError> {
+        let found = self.database.read(|db| {
+            let read =
+                |head: runs::Head| Ok((runs::read(db, head.key)?, journal::tally(db, head.key)?));
+            runs::find(db, run_id)?.map(read).transpose()
+        })?;
+        let Some((mut run, tally)) = found else { return Ok(None) };
+        run.interrupted = self.is_interrupted(&run).map_err(|fault| self.explain(fault))?;
+        Ok(Some((run, tally)))
     }
 
     async fn get_plan(&self, run_id: &str) -> Result<Plan, StoreError> {

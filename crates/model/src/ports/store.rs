@@ -5,7 +5,7 @@ use std::any::Any;
 use async_trait::async_trait;
 use tapline_device::Device;
 
-use crate::{CallResult, Event, Evidence, Plan, Run, StepResult, Workflow};
+use crate::{CallResult, Event, Evidence, Plan, Run, StepResult, Tally, Workflow};
 
 /// Keeps workflows and runs. Every write is atomic, and durable when it returns.
 #[async_trait]
@@ -29,6 +29,15 @@ pub trait Store: Send + Sync {
 
     /// The whole run with this id.
     async fn get_run(&self, run_id: &str) -> Result<Option<Run>, StoreError>;
+
+    /// A run with a tally in place of its results. A store that can do this without reading them
+    /// all resumes a long run sooner.
+    async fn get_run_tallied(&self, run_id: &str) -> Result<Option<(Run, Tally)>, StoreError> {
+        Ok(self.get_run(run_id).await?.map(|mut run| {
+            let tally = std::mem::take(&mut run.step_results).iter().collect();
+            (run, tally)
+        }))
+    }
 
     /// The plan that a run is pinned to.
     async fn get_plan(&self, run_id: &str) -> Result<Plan, StoreError>;

@@ -50,7 +50,8 @@ impl Drive<'_> {
     ) -> Result<bool, Break> {
         let succeeded = |step_id: &str| {
             let inner = self.journal.calls.iter().rfind(|call| call.step_id == step_id);
-            inner.map(|call| call.success).or_else(|| self.history.succeeded(step_id))
+            let own = inner.map(|call| call.success).or(self.journal.tally.succeeded(step_id));
+            own.or_else(|| self.inherited.successes.get(step_id).copied())
         };
         let elapsed = self.journal.state.visit.began.map(|began| self.journal.clock.since(began));
         let context = Context::new()

@@ -164,7 +164,7 @@ impl Drive<'_> {
     }
 
     async fn save(&self, mut evidence: Evidence) -> Result<(), Halt> {
-        evidence.sequence = self.journal.run.step_results.len();
+        evidence.sequence = self.journal.sequence();
         self.runner.store.save_evidence(&self.journal.run.id, &evidence).await.map_err(Halt::Store)
     }
 }

@@ -11,7 +11,7 @@ use tapline_model::{
 use super::visit::Done;
 use super::{Break, Drive, Failure, Halt, unless_halted};
 use crate::Notice;
-use crate::history::{collected, items};
+use crate::loops::{collected, items};
 
 /// Where the run goes after a step.
 enum Next {
@@ -49,7 +49,7 @@ impl<'a> Drive<'a> {
         let max_visits = max_visits(step);
         let mut items_left = 0;
         let outcome = match &step.for_each {
-            _ if is_arrival && self.history.arrivals(&step.id) >= max_visits => {
+            _ if is_arrival && self.journal.tally.arrivals(&step.id) >= max_visits => {
                 Err(Break::fail(format!("the run has come here `max_visits` ({max_visits}) times")))
             }
             Some(each) => self.visit_item(step, each, &mut items_left).await,
@@ -61,14 +61,17 @@ impl<'a> Drive<'a> {
         let _busy = self.busy.clone();
         let jump = outcome.as_mut().ok().and_then(|done| done.jump.take());
         let result = self.result_of(step, outcome).await?;
-        self.history.add(&result);
+        self.journal.tally.add(&result.step_id, result.success, result.item);
         let has_next_item = items_left > 0 && self.goes_on(step, &result);
         let next = self.next_after(step, &result, jump);
         self.journal.close_visit(result);
         if has_next_item {
             self.journal.state.item += 1;
         } else {
-            self.journal.state.item = 0;
+            let earlier_items = take(&mut self.journal.state.item);
+            if earlier_items > 0 && step.save_as.is_some() {
+                self.journal.recall().await.map_err(Halt::Store)?;
+            }
             let next = self.save_value(step).map_or_else(Next::Fail, |()| next);
             self.go_to(next, step);
         }
@@ -77,7 +80,7 @@ impl<'a> Drive<'a> {
 
     /// How many visits to `step` have failed for being past its `max_visits`.
     fn overruns(&self, step: &Step) -> u32 {
-        self.history.arrivals(&step.id).saturating_sub(max_visits(step))
+        self.journal.tally.arrivals(&step.id).saturating_sub(max_visits(step))
     }
 
     fn goes_on(&self, step: &Step, result: &StepResult) -> bool {
@@ -154,9 +157,8 @@ impl<'a> Drive<'a> {
         step: &Step,
         outcome: Result<Done, Failure>,
     ) -> Result<StepResult, Halt> {
-        let sequence = self.journal.run.step_results.len();
-        let mut result =
-            StepResult::new(sequence, step, outcome.is_ok(), "", self.journal.clock.now());
+        let (sequence, now) = (self.journal.sequence(), self.journal.clock.now());
+        let mut result = StepResult::new(sequence, step, outcome.is_ok(), "", now);
         match outcome {
             Ok(done) => {
                 result.detail = self.privacy.secrets.mask(&done.detail);

@@ -116,8 +116,8 @@ impl<'a> Drive<'a> {
         scope: &Variables,
         max_actions: u32,
     ) -> Result<Task, Break> {
-        let (run, secrets) = (&self.journal.run, &self.privacy.secrets);
-        let id = format!("{}-{}", run.id, run.step_results.len());
+        let secrets = &self.privacy.secrets;
+        let id = format!("{}-{}", self.journal.run.id, self.journal.sequence());
         let words = secrets.mask(&template::fill(&goal.goal, scope).map_err(Break::fail)?);
         let mut task = Task::new(id, words, self.device.id());
         task.max_actions = max_actions.saturating_sub(self.planned_calls());

@@ -54,7 +54,7 @@ impl Runner {
         waiting.decision = Some(decision);
         journal.run.waiting = Some(waiting);
         journal.commit().await?;
-        Ok(journal.run)
+        Ok(journal.into_run().await?)
     }
 
     /// Ends a run. If a process is driving it, this waits for that process to finish the action in
@@ -80,7 +80,7 @@ impl Runner {
             journal.cancel(&plan, by);
             journal.commit().await?;
         }
-        Ok(journal.run)
+        Ok(journal.into_run().await?)
     }
 }
 

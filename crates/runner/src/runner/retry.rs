@@ -8,8 +8,8 @@ use tapline_model::{
 };
 
 use super::{check_secrets, secrets_among};
-use crate::history::{collected, items};
 use crate::journal::Journal;
+use crate::loops::{collected, items};
 use crate::state::{Inherited, Pinned};
 use crate::{RunError, Runner, Start, needs};
 
@@ -58,6 +58,7 @@ impl Runner {
         let old_plan = self.store.get_plan(run_id).await?;
         let claim = self.store.claim_run(run_id).await?;
         let mut old = Journal::load(self, claim, run_id, &old_plan).await?;
+        old.recall().await?;
         let mut plan = from.plan.unwrap_or_else(|| old_plan.clone());
         let step_id = starting_step(&old.run, &plan, from.step_id)?;
         if !from.redo {

@@ -59,6 +59,10 @@ CREATE TABLE workflow_variables (
 -- writes one page, where an index would make it two.
 CREATE TABLE workflow_step_results (
     key      INTEGER PRIMARY KEY,
+    -- A resume reads only these three, which come first so that it need not pass a long body.
+    step_id  TEXT AS (body ->> 'step_id') STORED,
+    success  INTEGER AS (body ->> 'success') STORED,
+    item     INTEGER AS (body ->> 'item') STORED,
     body     TEXT NOT NULL,
     run      INTEGER AS (key >> 32),
     sequence INTEGER AS (key & 0xFFFFFFFF)

@@ -55,6 +55,29 @@ async fn results_keep_their_order_and_their_run() {
 }
 
 #[tokio::test]
+async fn a_tally_agrees_with_the_results_that_it_stands_for() {
+    let sandbox = Sandbox::new();
+    let store = sandbox.open("store");
+    let _claims = (start(&store, "a").await, start(&store, "b").await);
+    let odd = "\"é\0\n😀";
+    let visits =
+        [("007", true, None), (odd, true, Some(0)), (odd, false, Some(1)), ("007", true, None)];
+    for (sequence, (step_id, success, item)) in visits.into_iter().enumerate() {
+        let mut visit = result(sequence);
+        (visit.step_id, visit.success, visit.item) = (step_id.into(), success, item);
+        store.append_step_result("a", &visit).await.unwrap();
+        store.append_step_result("b", &result(sequence)).await.unwrap();
+    }
+    let (run, tally) = store.get_run_tallied("a").await.unwrap().unwrap();
+    assert_eq!((tally.results(), tally.arrivals("007"), tally.arrivals(odd)), (4, 2, 1));
+    assert_eq!([odd, "007", "home"].map(|id| tally.succeeded(id)), [Some(false), Some(true), None]);
+
+    let mut whole = get(&store, "a").await;
+    assert_eq!(tally, std::mem::take(&mut whole.step_results).iter().collect());
+    assert_eq!(run, whole);
+}
+
+#[tokio::test]
 async fn a_run_keeps_its_version_and_equal_plans_are_stored_once() {
     let sandbox = Sandbox::new();
     let store = sandbox.open("store");

@@ -39,7 +39,7 @@ async fn runs_are_listed_newest_first_by_filter() {
     assert_eq!(ids(&store, all().unfinished()), "31");
     assert_eq!(ids(&store, all().unfinished().device("a")), "1");
 
-    let latest = store.latest_unfinished().unwrap().unwrap();
+    let latest = store.list_runs(&all().unfinished()).unwrap().remove(0);
     assert!(latest.interrupted && latest.variables["n"] == 3 && latest.step_results.is_empty());
     assert_eq!(store.list_runs(&all().with_results()).unwrap()[0].step_results, [result(0)]);
 
