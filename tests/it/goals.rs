@@ -91,6 +91,77 @@ async fn a_repair_cannot_pay_again() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn only_a_person_lets_a_marked_goal_do_anything_twice() {
+    let pay = ("tap", &[("text", "Bezahlen")][..]);
+    let planner = Planner::new(&[OPEN_BILL, pay, ("press_back", &[]), pay]);
+    let marked =
+        plan(json!([{ "kind": "goal", "goal": "Pay", "policy": { "requires_approval": true } }]));
+    let renamed = async || {
+        let bench = Bench::signed_in().await;
+        bench.quirk(|it| it.renames = [("Pay now".into(), "Bezahlen".into())].into());
+        assert_completed(&bench.steps(json!([link("bills://unpaid")])).await);
+        bench
+    };
+
+    let bench = renamed().await;
+    planned(&bench, &planner, marked.clone()).await;
+    assert!(planner.all_it_saw().contains("on an approval given in advance"));
+    assert_eq!(bench.payments(), ["Gas 5.00"]);
+
+    let (bench, approve) = (renamed().await, Decision::Approve);
+    let runner = planner.on(bench.runner());
+    let mut run = runner.run(marked, &bench.phone, [].into()).await.unwrap();
+    let mut questions = Vec::new();
+    while let Some(waiting) = run.waiting {
+        questions.push((waiting.message.contains("AGAIN"), bench.payments().len()));
+        runner.decide(&run.id, approve.clone(), "tester", None).await.unwrap();
+        run = runner.resume(&run.id, &bench.phone, Resume::default()).await.unwrap();
+    }
+    assert_eq!((questions.last(), bench.payments().len()), (Some(&(true, 1)), 2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_goal_that_has_acted_outlasts_its_model() {
+    let bench = Bench::signed_in().await;
+    let idle = planned(&bench, &Planner::new(&[Planner::OUTAGE]), goal("Pay", "Your bills")).await;
+    assert_failed(&idle, "the model is away");
+
+    let runner = Planner::new(&[OPEN_BILL, PAY, Planner::OUTAGE]).on(bench.runner());
+    let halted =
+        runner.approving_as("--yes").run(goal("Pay", "Your bills"), &bench.phone, [].into()).await;
+    let Err(RunError::PlannerAway { run_id, .. }) = halted else { panic!("{halted:?}") };
+
+    let runner = Planner::new(&[OPEN_BILL, PAY, ("tap", &[("text", "Done")])]).on(bench.runner());
+    assert_completed(&runner.resume(&run_id, &bench.phone, Resume::default()).await.unwrap());
+    assert_eq!(bench.payments(), ["Gas 5.00"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_planner_reads_no_more_than_it_sees() {
+    let bench = Bench::new();
+    bench.quirk(|it| it.banner = Some("Your OTP is 4829".into()));
+    assert_completed(&bench.steps(json!([open("Bills"), sign_in("1234")])).await);
+    let planner = Planner::new(&[("read_text", &[("text", "Your OTP")])]);
+    let run = planned(&bench, &planner, goal("Look", "Your bills")).await;
+    assert_eq!(run.step_results[0].value, Some(json!("[REDACTED]")));
+    assert!(!format!("{} {run:?}", planner.all_it_saw()).contains("is 4829"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replay_never_flips_a_switch_back() {
+    let (bench, mut plan) = (Bench::new(), goal("Turn on Bluetooth", "Bluetooth"));
+    bench.steps(json!([call("open_settings_panel", json!({ "panel": "bluetooth" }))])).await;
+    let planner = Planner::new(&[("tap", &[("text", "Use Bluetooth")])]);
+    let run = planned(&bench, &planner, plan.clone()).await;
+    let recording =
+        tapline_schema::record(&plan.workflow.steps[0], &run.step_results[0], &plan.workflow);
+    plan.recordings.insert("goal".into(), recording.unwrap());
+
+    assert_failed(&bench.run(plan).await, "no longer fits");
+    assert_eq!(bench.phone.state().effects.len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_planners_payment_is_asked_about_and_a_no_ends_the_goal() {
     for (decision, status, payments) in
         [(Decision::Approve, RunStatus::Completed, 1), (Decision::Deny, RunStatus::Failed, 0)]

@@ -16,6 +16,8 @@ pub(crate) struct Planner {
 
 impl Planner {
     const ID: &str = "planned";
+    /// In a script, the moment at which the model cannot be asked.
+    pub(crate) const OUTAGE: (&str, &[(&str, &str)]) = ("outage", &[]);
 
     pub(crate) fn new(script: &[(&str, &[(&str, &str)])]) -> Self {
         let steps = script.iter().map(|(tool, args)| Step::tool(Self::ID, *tool, args.to_vec()));
@@ -46,6 +48,9 @@ impl TaskRunner for Planner {
         self.seen.lock().unwrap().0.push(task.clone());
         let made = task.history.iter().filter(|call| call.step_id == Self::ID).count();
         for step in &self.script[made..] {
+            if step.tool_call().is_some_and(|call| call.tool == Self::OUTAGE.0) {
+                return Ok(TaskOutcome::unavailable(&task.id, "the model is away"));
+            }
             let screen = executor.look().await?.map(|scene| scene.labels());
             executor.record_usage(Usage::one_call(10, 1));
             let result = executor.execute(step, &[].into()).await?;

@@ -9,8 +9,8 @@ use tapline_device::{
     Action, App, Delivery, Device, DeviceError, Obstacle, Receipts, Scene, Ticket,
 };
 use tapline_model::{
-    Checkpoint, Claim, Evidence, PhoneUse, Plan, Progress, Run, StepResult, Store, StoreError,
-    Workflow,
+    Checkpoint, Claim, Committed, Evidence, PhoneUse, Plan, Progress, Run, StepResult, Store,
+    StoreError, Workflow,
 };
 use tapline_runner::Start;
 use tapline_sim::SimPhone;
@@ -191,7 +191,7 @@ impl Store for WiredStore {
         &self,
         claim: &Claim,
         checkpoint: Checkpoint<'_>,
-    ) -> Result<Option<String>, StoreError> {
+    ) -> Result<Committed, StoreError> {
         self.commit(self.store.checkpoint(claim, checkpoint)).await
     }
     async fn save_evidence(&self, run_id: &str, evidence: &Evidence) -> Result<(), StoreError> {

@@ -108,7 +108,9 @@ impl Attempt<'_> {
         let reply = match self.agent.client.ask(prompt, &self.toolbox, executor).await {
             Ok(response) => Reply::read(&response),
             Err(NoAnswer::Garbled) => Err(UNREADABLE.to_owned()),
-            Err(NoAnswer::Unavailable(why)) => return Ok(self.fail(why)),
+            Err(NoAnswer::Unavailable(why)) => {
+                return Ok(Some(TaskOutcome::unavailable(&self.task.id, why)));
+            }
         };
         if reply.as_ref().is_ok_and(|reply| reply.has_more) {
             self.note = Some("Your last answer had several calls. Only the first was made.".into());

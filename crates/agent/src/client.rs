@@ -56,8 +56,7 @@ impl Client {
         let http = http.build().map_err(|error| AgentError::Client(root_cause(&error)))?;
         let http = genai::Client::builder().with_reqwest(http).build();
         let http = http.map_err(|error| AgentError::Client(error.to_string()))?;
-        let timeout = Duration::from_millis(config.timeout_ms);
-        Ok(Self { http, endpoint, mode: config.mode, timeout })
+        Ok(Self { http, endpoint, mode: config.mode, timeout: config.timeout })
     }
 
     pub(crate) async fn ask(
@@ -159,6 +158,9 @@ impl Client {
             }
             webc::Error::Reqwest(error) => {
                 Failure::Passing(format!("cannot be reached: {}", root_cause(&error)), None)
+            }
+            webc::Error::ResponseFailedInvalidJson { body, .. } if body.starts_with('{') => {
+                Failure::Passing("answered with JSON that is cut short".to_owned(), None)
             }
             _ => Failure::Lasting("did not answer with JSON; check its URL".to_owned()),
         }

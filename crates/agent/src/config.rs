@@ -1,33 +1,22 @@
 //! Which model to ask, and how.
 
-use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-/// Which model to ask, and how. It holds no key, so it can be stored with a run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// Which model to ask, and how. It holds no key.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelConfig {
     pub(crate) model: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) url: Option<String>,
-    #[serde(default)]
     pub(crate) mode: Mode,
-    #[serde(default = "default_timeout_ms")]
-    pub(crate) timeout_ms: u64,
-}
-
-fn default_timeout_ms() -> u64 {
-    120_000
+    pub(crate) timeout: Duration,
 }
 
 impl ModelConfig {
     /// The model with this name, which may begin with `openai::`, `anthropic::`, `gemini::` or
     /// `ollama::`.
     pub fn new(model: impl Into<String>) -> Self {
-        let (model, timeout_ms) = (model.into(), default_timeout_ms());
-        Self { model, url: None, mode: Mode::default(), timeout_ms }
+        let (model, timeout) = (model.into(), Duration::from_secs(120));
+        Self { model, url: None, mode: Mode::default(), timeout }
     }
 
     /// Asks the server at this base URL instead of the vendor's own. A URL with no path gets the
@@ -46,18 +35,12 @@ impl ModelConfig {
     /// Says how long one request may take; by default two minutes.
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout_ms: timeout.as_millis().try_into().unwrap_or(u64::MAX), ..self }
-    }
-
-    /// The model's name as given.
-    pub fn model(&self) -> &str {
-        &self.model
+        Self { timeout, ..self }
     }
 }
 
 /// How a model gives its answers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
     /// By calling tools.
@@ -65,28 +48,6 @@ pub enum Mode {
     Tools,
     /// As JSON that follows a schema, for models that cannot call tools.
     JsonSchema,
-}
-
-/// Reads `tools` or `json-schema`.
-impl FromStr for Mode {
-    type Err = AgentError;
-
-    fn from_str(text: &str) -> Result<Self, AgentError> {
-        match text.trim().to_ascii_lowercase().as_str() {
-            "tools" => Ok(Self::Tools),
-            "json-schema" | "json_schema" => Ok(Self::JsonSchema),
-            _ => Err(AgentError::UnknownMode(text.to_owned())),
-        }
-    }
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Tools => "tools",
-            Self::JsonSchema => "json-schema",
-        })
-    }
 }
 
 /// Why a model cannot be asked.
@@ -102,9 +63,6 @@ pub enum AgentError {
          an OpenAI-compatible server"
     )]
     UnknownVendor(String),
-    /// This is no [`Mode`].
-    #[error("unknown model mode `{0}`: use `tools` or `json-schema`")]
-    UnknownMode(String),
     /// The URL cannot be used, for this reason. The URL is not shown, since it may hold a key.
     #[error("the model's URL {0}")]
     BadUrl(String),

@@ -56,7 +56,7 @@ impl<'a> Screen<'a> {
     pub(crate) fn selector(&self, element: Element<'a>, purpose: Purpose) -> Args {
         let suggester = Suggester::new(self.scene).quoting_only(is_quotable);
         let selector = match purpose {
-            Purpose::Touch => suggester.selector_for(touched_part(element)),
+            Purpose::Touch => suggester.selector_for(suggester.part_to_touch(element)),
             Purpose::Read => suggester.selector_for_any_label(element),
             Purpose::Other => suggester.selector_for(element),
         };
@@ -69,19 +69,8 @@ impl<'a> Screen<'a> {
     }
 }
 
-/// A masked label is not what the phone shows, and a placeholder would be filled with a secret.
 fn is_quotable(label: &str) -> bool {
-    label.chars().count() <= MAX_LABEL_CHARS
-        && !label.contains("[REDACTED")
-        && template::placeholders(label).next().is_none()
-}
-
-/// A row with no label of its own is touched, and best remembered, by the first label inside it.
-fn touched_part(element: Element<'_>) -> Element<'_> {
-    let names_it = |inner: &Element<'_>| {
-        inner.control() == Some(element) && inner.is_labelled() && is_quotable(inner.label())
-    };
-    element.subtree().find(names_it).filter(|_| !element.is_editable()).unwrap_or(element)
+    label.chars().count() <= MAX_LABEL_CHARS && template::is_quotable(label)
 }
 
 fn describe(element: Element<'_>) -> String {

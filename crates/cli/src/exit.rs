@@ -78,7 +78,9 @@ pub(crate) fn tell_error(error: &HostError) {
 fn hint(error: &HostError) -> Option<String> {
     let HostError::Run(error) = error else { return None };
     Some(match error {
-        RunError::Invalid(invalid) if invalid.to_string().contains("needs a value") => {
+        RunError::Invalid(invalid)
+            if invalid.problems().iter().any(|it| it.missing_parameter.is_some()) =>
+        {
             "give it with -p NAME=VALUE".to_owned()
         }
         RunError::NoTaskRunner(_) => "name one with --model".to_owned(),

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use tapline_host::adb::Driver;
 use tapline_host::runner::Screenshots;
-use tapline_host::{Model, ModelChoice, Options, load_policy};
+use tapline_host::{Model, ModelChoice, ModelMode, Options, load_policy};
 
 use crate::person;
 
@@ -141,14 +141,14 @@ struct ModelFlags {
     model_url: Option<String>,
     /// How the model answers; `json-schema` is for one that cannot call tools
     #[arg(long, value_name = "MODE", default_value = "tools")]
-    model_mode: ModelMode,
+    model_mode: Answering,
     /// Only replay recordings, and fail a goal whose recording no longer fits
     #[arg(long)]
     no_model: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum ModelMode {
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Answering {
     #[default]
     Tools,
     JsonSchema,
@@ -161,7 +161,10 @@ impl ModelFlags {
         }
         let mut model = Model::new(self.model.as_ref().filter(|name| !name.is_empty())?);
         model.url = self.model_url.clone().filter(|url| !url.is_empty());
-        model.json_schema = self.model_mode == ModelMode::JsonSchema;
+        model.mode = match self.model_mode {
+            Answering::Tools => ModelMode::Tools,
+            Answering::JsonSchema => ModelMode::JsonSchema,
+        };
         Some(ModelChoice::Use(model))
     }
 }

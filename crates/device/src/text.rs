@@ -36,6 +36,7 @@ pub fn words(text: &str) -> Vec<String> {
 }
 
 /// The candidate that `typed` was most likely meant to be, if any is close.
+#[doc(hidden)]
 pub fn did_you_mean<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -56,6 +57,7 @@ pub fn did_you_mean<'a>(
 }
 
 /// The first `limit` characters of `text`, with an ellipsis if there were more.
+#[doc(hidden)]
 pub fn clipped(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),

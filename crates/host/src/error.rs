@@ -73,7 +73,7 @@ pub enum HostError {
 pub enum ErrorKind {
     /// Mend the request or the file.
     Usage,
-    /// Try again later: the phone or the store is away, or held by another process.
+    /// Try again later: the phone, the store or the model is away, or held by another process.
     Unavailable,
     /// Nothing: the caller asked for the stop.
     Stopped,
@@ -90,7 +90,9 @@ impl HostError {
             Self::Stopped | Self::Run(RunError::Stopped { .. }) => ErrorKind::Stopped,
             Self::Run(RunError::Store(StoreError::UnknownRun(_) | StoreError::RunExists(_)))
             | Self::Adb(AdbError::SeveralPhones(_) | AdbError::BadAddress(_)) => ErrorKind::Usage,
-            Self::Run(RunError::Store(_) | RunError::PhoneLost { .. })
+            Self::Run(
+                RunError::Store(_) | RunError::PhoneLost { .. } | RunError::PlannerAway { .. },
+            )
             | Self::Find(FindError::Store(_))
             | Self::Adb(_)
             | Self::Device(_)

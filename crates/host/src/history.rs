@@ -47,6 +47,7 @@ impl Host {
     }
 
     /// A run that is in doubt, with its phone's screen as it is now in place of the stored one.
+    #[doc(hidden)]
     pub async fn run_with_present_screen(&self, run_id: &str) -> Result<Run, HostError> {
         let (mut run, plan) = (self.run(run_id).await?, self.store()?.get_plan(run_id).await?);
         let has_secrets =

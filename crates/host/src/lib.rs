@@ -49,13 +49,14 @@ mod skills;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+#[doc(hidden)]
 pub use adhoc::{call_plan, goal_plan};
 pub use driver::install_driver;
 pub use error::{ErrorKind, HostError};
 #[doc(hidden)]
 pub use files::{read_file, write_file, write_new_file};
 pub use load::{Loaded, load_policy};
-pub use options::{Model, ModelChoice, Options};
+pub use options::{Model, ModelChoice, ModelMode, Options};
 pub use parameters::{missing_secrets, parameters, secret_variable};
 pub use rows::{Row, RowOptions, Rows};
 pub use screen::{ListedElement, Listing};

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tapline_android_adb::Driver;
 use tapline_conditions::Registry;
-use tapline_model::Plan;
+use tapline_model::{Plan, StoreError};
 use tapline_policy::Policy;
 use tapline_runner::{Config, Notice, Screenshots, Stop};
 
@@ -63,14 +63,27 @@ pub struct Model {
     pub name: String,
     /// Its endpoint, if not the vendor's own.
     pub url: Option<String>,
-    /// Whether to ask for answers by JSON schema, because it cannot call tools.
-    pub json_schema: bool,
+    /// How it gives its answers.
+    #[serde(default)]
+    pub mode: ModelMode,
+}
+
+/// How a model gives its answers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ModelMode {
+    /// By calling tools.
+    #[default]
+    Tools,
+    /// As JSON that follows a schema, for a model that cannot call tools.
+    JsonSchema,
 }
 
 impl Model {
     /// The model with this name at its vendor's endpoint, answering with tool calls.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), url: None, json_schema: false }
+        Self { name: name.into(), url: None, mode: ModelMode::Tools }
     }
 }
 
@@ -88,11 +101,11 @@ pub(crate) struct Pinned {
 impl Pinned {
     const KEY: &str = "host";
 
-    pub(crate) fn of(plan: &Plan) -> Self {
-        plan.settings
-            .get(Self::KEY)
-            .and_then(|pinned| Self::deserialize(pinned).ok())
-            .unwrap_or_default()
+    pub(crate) fn of(plan: &Plan) -> Result<Self, StoreError> {
+        let pinned = plan.settings.get(Self::KEY).map(Self::deserialize).transpose();
+        pinned.map(Option::unwrap_or_default).map_err(|error| {
+            StoreError::Unavailable(format!("the run's settings cannot be read: {error}"))
+        })
     }
 
     /// What `options` say, and otherwise what was pinned.

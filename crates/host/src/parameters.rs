@@ -1,10 +1,9 @@
 //! Values for a workflow's parameters and secrets.
 
-use std::collections::HashSet;
 use std::env;
 
 use tapline_device::text::did_you_mean;
-use tapline_model::{Definition, Variables, template};
+use tapline_model::{Definition, Variables};
 
 use crate::HostError;
 
@@ -51,25 +50,6 @@ pub fn parameters(
 
 /// The secret parameters that a new run of `workflow` needs and that `variables` lack.
 pub fn missing_secrets(workflow: &Definition, variables: &Variables) -> Vec<String> {
-    let mut missing = workflow
-        .parameters
-        .iter()
-        .filter(|it| it.secret && !variables.contains_key(&it.name))
-        .peekable();
-    if missing.peek().is_none() {
-        return Vec::new();
-    }
-    let mut used: HashSet<_> =
-        workflow.all_steps().flat_map(|(_, step)| step.reads()).map(|(_, name)| name).collect();
-    used.extend(
-        workflow
-            .interrupts
-            .iter()
-            .flat_map(|interrupt| interrupt.when.texts())
-            .flat_map(template::names),
-    );
-    missing
-        .filter(|it| it.required || used.contains(it.name.as_str()))
-        .map(|it| it.name.clone())
-        .collect()
+    let secrets = workflow.needed_parameters().filter(|parameter| parameter.secret);
+    secrets.map(|it| it.name.clone()).filter(|name| !variables.contains_key(name)).collect()
 }

@@ -41,7 +41,7 @@ impl Host {
             return Ok(phone);
         }
         let driver =
-            Pinned::of(plan).under(&self.options).driver.and_then(|name| name.parse().ok());
+            Pinned::of(plan)?.under(&self.options).driver.and_then(|name| name.parse().ok());
         Ok(Arc::new(Server::from_env()?.phone_unchecked(&run.device, self.adb_options(driver))))
     }
 
@@ -58,6 +58,7 @@ impl Host {
     }
 
     /// The file in which the simulated phone `name`, such as `sim` or `sim:a`, keeps its state.
+    #[doc(hidden)]
     pub fn sim_state_path(&self, name: &str) -> PathBuf {
         let mut folder = self.store_path().as_os_str().to_owned();
         folder.push("-phones");

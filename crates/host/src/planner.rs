@@ -10,7 +10,10 @@ use crate::{HostError, Model};
 pub(crate) fn planner(model: &Model) -> Result<Arc<dyn TaskRunner>, HostError> {
     use tapline_agent::{Agent, Mode, ModelConfig};
 
-    let mode = if model.json_schema { Mode::JsonSchema } else { Mode::Tools };
+    let mode = match model.mode {
+        crate::ModelMode::Tools => Mode::Tools,
+        crate::ModelMode::JsonSchema => Mode::JsonSchema,
+    };
     let mut config = ModelConfig::new(&model.name).with_mode(mode);
     if let Some(url) = &model.url {
         config = config.with_url(url);

@@ -82,7 +82,7 @@ pub(crate) fn read(folder: &Path, plan: &mut Plan) -> Result<Vec<Checked>, HostE
 impl Host {
     /// Records each goal that a model has reached in `run`. A failure here does not fail the run.
     pub(crate) fn keep_recordings(&self, plan: &Plan, run: &Run) {
-        let Some(folder) = Pinned::of(plan).recordings else { return };
+        let Ok(Pinned { recordings: Some(folder), .. }) = Pinned::of(plan) else { return };
         let mut seen = HashSet::new();
         for result in run.step_results.iter().rev().filter(|result| result.success) {
             let was_planned = result.goal.as_ref().is_some_and(|goal| {

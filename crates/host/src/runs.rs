@@ -28,7 +28,7 @@ impl Host {
         device: &dyn Device,
         start: Start,
     ) -> Result<Run, HostError> {
-        let pinned = Pinned::of(&plan).under(&self.options);
+        let pinned = Pinned::of(&plan)?.under(&self.options);
         if let Some(folder) = &pinned.recordings {
             // An earlier run of this very plan may have recorded a goal.
             recordings::read(folder, &mut plan)?;
@@ -48,7 +48,7 @@ impl Host {
     }
 
     /// Like [`resume`](Self::resume), for a caller that has the run's phone and plan at hand.
-    pub async fn resume_on(
+    pub(crate) async fn resume_on(
         &self,
         device: &dyn Device,
         plan: &Plan,
@@ -59,17 +59,11 @@ impl Host {
         self.wrap_up(plan, outcome).await
     }
 
-    /// Starts a new run that takes over from a failed one, on the same phone. A `corrected` plan
-    /// replaces the old one.
-    pub async fn retry(
-        &self,
-        run_id: &str,
-        corrected: Option<Plan>,
-        from: RetryFrom,
-    ) -> Result<Run, HostError> {
+    /// Starts a new run that takes over from a failed one, on the same phone.
+    pub async fn retry(&self, run_id: &str, from: RetryFrom) -> Result<Run, HostError> {
         let (run, old_plan) = self.run_in_brief(run_id).await?;
-        let mut plan = corrected.unwrap_or_else(|| old_plan.clone());
-        Pinned { recordings: Pinned::of(&plan).recordings, ..Pinned::of(&old_plan) }
+        let mut plan = from.corrected_plan().unwrap_or(&old_plan).clone();
+        Pinned { recordings: Pinned::of(&plan)?.recordings, ..Pinned::of(&old_plan)? }
             .under(&self.options)
             .pin(&mut plan);
         let device = self.phone_of(&run, &plan)?;
@@ -114,7 +108,7 @@ impl Host {
 
     fn runner_on(&self, store: Arc<dyn Store>, plan: &Plan) -> Result<Runner, HostError> {
         let options = &self.options;
-        let pinned = Pinned::of(plan).under(options);
+        let pinned = Pinned::of(plan)?.under(options);
         let mut config = options.config.clone();
         config.screenshots = pinned.screenshots.unwrap_or(config.screenshots);
         let mut runner = Runner::new(store)

@@ -66,8 +66,14 @@ pub struct Server {
 #[non_exhaustive]
 pub enum ServerError {
     /// The folder to serve cannot be opened.
-    #[error("{}: {}", .0.display(), .1)]
-    Folder(PathBuf, io::Error),
+    #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
+    Folder {
+        /// The folder.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
     /// This cannot be written as `{name}`.
     #[error("a secret's name is a lower-case letter, then those, digits or `_`")]
     BadSecretName,
@@ -82,7 +88,8 @@ impl Server {
     pub fn new(host: &Host, folder: &Path) -> Result<Self, ServerError> {
         Ok(Self {
             host: host.with(|options| options.approver = None),
-            folder: Folder::open(folder).map_err(|why| ServerError::Folder(folder.into(), why))?,
+            folder: Folder::open(folder)
+                .map_err(|error| ServerError::Folder { path: folder.into(), error })?,
             default_phone: None,
             grants: Grants::default(),
             session: Arc::default(),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 use tapline_host::device::{Device, Element, Scene, Suggester, text};
 use tapline_host::model::{Args, Origin, StepPolicy, ToolCall, catalog, template};
-use tapline_host::policy::{REDACTED, Request, Verdict};
+use tapline_host::policy::{Request, Verdict};
 
 use crate::Server;
 use crate::reply::{Refusal, Reply};
@@ -137,16 +137,10 @@ fn describe(element: Element<'_>) -> String {
     parts.join(" ")
 }
 
-fn quote(text: &str) -> Value {
-    match text.char_indices().nth(MAX_LABEL_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
+fn quote(label: &str) -> Value {
+    text::clipped(label, MAX_LABEL_CHARS).into()
 }
 
-/// A masked label is not what the phone shows, so it would match nothing.
 fn is_quotable(label: &str) -> bool {
-    label.chars().count() <= MAX_LABEL_CHARS
-        && !label.contains(REDACTED)
-        && template::placeholders(label).next().is_none()
+    label.chars().count() <= MAX_LABEL_CHARS && template::is_quotable(label)
 }

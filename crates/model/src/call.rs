@@ -85,8 +85,8 @@ impl ToolCall {
         })
     }
 
-    /// Fills in its placeholders. A value stays data: in a regular expression it is escaped, and
-    /// it never becomes part of a script.
+    /// Fills in its placeholders. A value stays data: in a regular expression or a link's query it
+    /// is escaped, and it never becomes part of a script.
     pub fn filled(&self, variables: &Variables) -> Result<Self, FillError> {
         let mut filled = self.clone();
         for (key, text) in &self.args {
@@ -110,6 +110,7 @@ impl ToolCall {
                 template::fill_selector_field(&self.args, selector.prefix, key, variables)
             }
             None if key == "pattern" => template::fill_pattern(text, variables),
+            None if key == "url" => template::fill_link(text, variables),
             None if self.is_script(key) => Ok(text.to_owned()),
             None => template::fill(text, variables),
         }

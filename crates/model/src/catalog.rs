@@ -19,7 +19,7 @@ use tapline_device::Selector;
 
 pub use self::check::check;
 pub(crate) use self::check::{check_selector, check_template};
-pub use self::json_schema::selector_key_summary;
+pub use self::json_schema::{selector_key_kind, selector_key_summary};
 use crate::Args;
 
 /// Every tool.
@@ -108,6 +108,7 @@ pub enum ArgKind {
     /// One of these words, in any case.
     Choice(&'static [&'static str]),
     /// An integer.
+    #[non_exhaustive]
     Integer {
         /// The least and greatest that are valid.
         valid: (i64, i64),

@@ -39,8 +39,8 @@ mod workflow;
 pub use call::{Args, Origin, ToolCall};
 pub use plan::{Advice, Plan, Skill, SkillKind, Source};
 pub use ports::{
-    Checkpoint, Claim, PhoneUse, Progress, Store, StoreError, Suspended, Task, TaskOutcome,
-    TaskRunner, TaskStatus, ToolExecutor, Usage,
+    Checkpoint, Claim, Committed, PhoneUse, Progress, Store, StoreError, Suspended, Task,
+    TaskOutcome, TaskRunner, TaskStatus, ToolExecutor, Usage,
 };
 pub use problem::{InvalidWorkflow, JsonPath, Problem, Segment, Severity};
 pub use result::{CallResult, Evidence, GoalReport, StepResult, Target};

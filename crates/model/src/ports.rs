@@ -5,5 +5,5 @@ mod store;
 mod task;
 
 pub use self::executor::{Suspended, ToolExecutor};
-pub use self::store::{Checkpoint, Claim, PhoneUse, Progress, Store, StoreError};
+pub use self::store::{Checkpoint, Claim, Committed, PhoneUse, Progress, Store, StoreError};
 pub use self::task::{Task, TaskOutcome, TaskRunner, TaskStatus, Usage};

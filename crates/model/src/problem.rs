@@ -64,6 +64,7 @@ impl fmt::Display for JsonPath {
 /// Whether a problem stops a workflow from running.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Severity {
     /// It runs, but maybe not as meant.
     Warning,
@@ -87,6 +88,8 @@ pub struct Problem {
     pub message: String,
     /// What would mend it.
     pub help: Option<String>,
+    /// The parameter that lacks a value, if that is what is wrong.
+    pub missing_parameter: Option<String>,
 }
 
 impl Problem {
@@ -96,7 +99,8 @@ impl Problem {
     /// An error at `path`.
     pub fn error(path: JsonPath, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, clipped(&message.into()));
-        Self { severity, path, blames_key: false, step_id: None, message, help: None }
+        let (step_id, help, missing_parameter) = Default::default();
+        Self { severity, path, blames_key: false, step_id, message, help, missing_parameter }
     }
 
     /// A warning at `path`.

@@ -14,9 +14,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use crate::{Args, MAX_VARIABLE_BYTES, Variables};
+use crate::{Args, MAX_VARIABLE_BYTES, REDACTED, Variables};
 
 /// Why a placeholder could not be filled.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +55,7 @@ impl<'a> Placeholder<'a> {
     }
 
     /// Whether in `script` it is the shell's own `${name}`.
+    #[doc(hidden)]
     pub fn follows_dollar(&self, script: &str) -> bool {
         script.get(..self.range.start).is_some_and(|before| before.ends_with('$'))
     }
@@ -88,6 +90,13 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
         let is_whole = rest[length..].starts_with('}') && !found.path.split('.').any(str::is_empty);
         (is_whole && is_name(found.name())).then_some(found)
     })
+}
+
+/// Whether a label from a screen means itself in a selector. A masked one is not what the phone
+/// shows, and a placeholder would be filled in.
+#[doc(hidden)]
+pub fn is_quotable(label: &str) -> bool {
+    !label.contains(REDACTED) && placeholders(label).next().is_none()
 }
 
 /// The variables that `text` cannot be filled without.
@@ -125,6 +134,7 @@ pub fn fill_known(text: &str, variables: &Variables) -> Result<String, FillError
 }
 
 /// Fills in the fields of a selector. With `match: regex` the values are escaped.
+#[doc(hidden)]
 pub fn fill_selector(fields: &Args, variables: &Variables) -> Result<Args, FillError> {
     Filler::strict(variables).selector(fields)
 }
@@ -143,7 +153,11 @@ pub(crate) fn fill_selector_field(
 }
 
 pub(crate) fn fill_pattern(text: &str, variables: &Variables) -> Result<String, FillError> {
-    Filler { for_regex: true, ..Filler::strict(variables) }.fill(text)
+    Filler { syntax: Syntax::Regex, ..Filler::strict(variables) }.fill(text)
+}
+
+pub(crate) fn fill_link(text: &str, variables: &Variables) -> Result<String, FillError> {
+    Filler { syntax: Syntax::Link, ..Filler::strict(variables) }.fill(text)
 }
 
 pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args, FillError> {
@@ -154,16 +168,44 @@ pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args,
     Ok(values)
 }
 
+/// What kind of text values are filled into.
+#[derive(Clone, Copy)]
+enum Syntax {
+    Plain,
+    Regex,
+    Link,
+}
+
+impl Syntax {
+    /// `value` as it stays data after the text `before` its placeholder.
+    fn escape<'v>(self, value: Cow<'v, str>, before: &str) -> Cow<'v, str> {
+        const RESERVED: &AsciiSet =
+            &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+        let is_query_value = || {
+            let pair = before.split_once('?').and_then(|(_, query)| query.rsplit('&').next());
+            pair.is_some_and(|pair| pair.contains('='))
+        };
+        match self {
+            Self::Regex => regex::escape(&value).into(),
+            // Elsewhere in a link, a value may well be a whole address or path.
+            Self::Link if is_query_value() => {
+                utf8_percent_encode(&value, RESERVED).to_string().into()
+            }
+            _ => value,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Filler<'v> {
     variables: &'v Variables,
     keeps_unknown: bool,
-    for_regex: bool,
+    syntax: Syntax,
 }
 
 impl<'v> Filler<'v> {
     fn strict(variables: &'v Variables) -> Self {
-        Self { variables, keeps_unknown: false, for_regex: false }
+        Self { variables, keeps_unknown: false, syntax: Syntax::Plain }
     }
 
     fn lenient(variables: &'v Variables) -> Self {
@@ -179,7 +221,7 @@ impl<'v> Filler<'v> {
             }
             let Some(value) = found.value(self.variables)? else { continue };
             filled.push_str(&text[copied..found.range.start]);
-            filled.push_str(&if self.for_regex { regex::escape(&value).into() } else { value });
+            filled.push_str(&self.syntax.escape(value, &text[..found.range.start]));
             copied = found.range.end;
             if filled.len() > text.len() + MAX_VARIABLE_BYTES {
                 return Err(FillError::TooLong);
@@ -196,8 +238,9 @@ impl<'v> Filler<'v> {
         let written = |key: &str| args.get(key).map_or("", String::as_str);
         let mode = self.fill(written(&format!("{prefix}match"))).unwrap_or_default();
         let is_label = matches!(key.strip_prefix(prefix), Some("text" | "content_description"));
-        let for_regex = is_label && mode.trim().eq_ignore_ascii_case("regex");
-        let filled = Self { for_regex, ..self }.fill(written(key))?;
+        let is_regex = is_label && mode.trim().eq_ignore_ascii_case("regex");
+        let syntax = if is_regex { Syntax::Regex } else { Syntax::Plain };
+        let filled = Self { syntax, ..self }.fill(written(key))?;
         if filled.trim().is_empty() && !written(key).trim().is_empty() {
             return Err(FillError::Blank(key.to_owned()));
         }

@@ -7,7 +7,7 @@ mod variables;
 use std::collections::HashSet;
 
 pub(crate) use self::flow::{flow, reachable};
-pub(crate) use self::variables::{inputs, undeclared_variables};
+pub(crate) use self::variables::{inputs, needed_parameters, undeclared_variables};
 use crate::{
     Definition, JsonPath, MAX_STEPS, MAX_VARIABLE_BYTES, Problem, Step, catalog, template,
 };

@@ -98,6 +98,12 @@ impl Definition {
         parameters.chain(inputs).collect()
     }
 
+    /// The parameters that need a value and have no default: those that are `required`, and those
+    /// that a step reads and none saves.
+    pub fn needed_parameters(&self) -> impl Iterator<Item = &Parameter> {
+        validate::needed_parameters(self).map(|(_, parameter)| parameter)
+    }
+
     /// The tools that it may use; none listed means no limit.
     pub fn allowed_tools(&self) -> &[String] {
         self.skill_scope.as_ref().map_or(&[], |scope| &scope.allowed_tools)
@@ -112,6 +118,8 @@ impl Definition {
 
 /// A [`Definition`] that has been checked: its ids are unique, its jumps lead to steps, and its
 /// calls fit the catalog. It is cheap to clone.
+///
+/// Deserializing is for stored workflows, and does not check again.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Workflow(Arc<Checked>);
 

@@ -4,7 +4,7 @@
 //!
 //! - `flow` moves between steps, `visit` does one step, and `goal` one goal;
 //! - `executor` lets skills, `interrupts` and planners make calls;
-//! - `gate` takes each call through its `waits`, `approval`, `delivery` and `checks`;
+//! - `gate` takes each call through its `waits`, `approval`, `repeats`, `delivery` and `checks`;
 //! - `eyes` and `sight` look, `link` outlasts a lost phone, and `evidence` explains a failure.
 //!
 //! A stop or a cancel drops the work at an `await` and commits the journal as it then is. So at
@@ -21,6 +21,7 @@ mod gate;
 mod goal;
 mod interrupts;
 mod link;
+mod repeats;
 mod sight;
 mod targets;
 mod visit;
@@ -74,6 +75,7 @@ enum Halt {
     Cancelled(String),
     Stopped,
     PhoneLost(String),
+    PlannerAway(String),
     Store(StoreError),
 }
 
@@ -239,6 +241,9 @@ impl<'a> Drive<'a> {
             Halt::Store(error) => return Err(error.into()),
             Halt::PhoneLost(reason) => {
                 Some(RunError::PhoneLost { run_id, reason: self.privacy.text(&reason) })
+            }
+            Halt::PlannerAway(reason) => {
+                Some(RunError::PlannerAway { run_id, reason: self.privacy.text(&reason) })
             }
             Halt::Stopped => {
                 self.journal.note(EventKind::Stopped, "stopped");

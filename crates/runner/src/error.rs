@@ -30,6 +30,15 @@ pub enum RunError {
         /// The last thing that went wrong.
         reason: String,
     },
+    /// A goal's planner could not be asked, after it had acted.
+    #[error("the goal is half done, but {reason}")]
+    #[non_exhaustive]
+    PlannerAway {
+        /// The run, which can be resumed.
+        run_id: String,
+        /// What went wrong.
+        reason: String,
+    },
     /// The [`Stop`](crate::Stop) signal was raised.
     #[error("the run was stopped")]
     #[non_exhaustive]

@@ -99,7 +99,7 @@ impl<'a> Journal<'a> {
         checkpoint.results = &run.step_results[self.saved_results..];
         checkpoint.calls = &self.calls[self.saved_calls..];
         checkpoint.events = &run.events[self.saved_events..];
-        let cancelled_by = self.runner.store.checkpoint(&self.claim, checkpoint).await?;
+        let committed = self.runner.store.checkpoint(&self.claim, checkpoint).await?;
 
         checkpoint.events.iter().for_each(|event| self.runner.notify(Notice::Event { run, event }));
         checkpoint
@@ -114,7 +114,7 @@ impl<'a> Journal<'a> {
         self.saved_results = run.step_results.len();
         self.saved_calls = self.calls.len();
         self.saved_events = run.events.len();
-        Ok(cancelled_by)
+        Ok(committed.cancelled_by)
     }
 
     pub(crate) fn note(&mut self, kind: EventKind, detail: impl Into<String>) {

@@ -7,7 +7,7 @@
 //! [`Runner::resume`] asks the phone what became of the action in flight, and goes on.
 //!
 //! A run that fails, or waits for a person, is an `Ok` [`Run`](tapline_model::Run). An `Err` means
-//! that it could not start or go on, and leaves it resumable.
+//! that it could not start or go on. If it had begun, it can be resumed.
 //!
 //! ```
 //! use std::sync::Arc;

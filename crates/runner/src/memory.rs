@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use async_trait::async_trait;
 use tapline_device::Device;
 use tapline_model::{
-    Checkpoint, Claim, Evidence, PhoneUse, Plan, Progress, Run, RunStatus, StepResult, Store,
-    StoreError, Workflow,
+    Checkpoint, Claim, Committed, Evidence, PhoneUse, Plan, Progress, Run, RunStatus, StepResult,
+    Store, StoreError, Workflow,
 };
 
 /// A [`Store`] in memory, for tests and for programs that need no run to outlive them.
@@ -174,18 +174,19 @@ impl Store for MemoryStore {
         &self,
         claim: &Claim,
         checkpoint: Checkpoint<'_>,
-    ) -> Result<Option<String>, StoreError> {
+    ) -> Result<Committed, StoreError> {
         let run = checkpoint.run;
         self.with(&run.id, |entry| {
             if entry.epoch != claim.epoch() {
                 return Err(StoreError::StaleClaim(run.id.clone()));
             }
             entry.write_header(run);
-            let changed = checkpoint
-                .changed_variables
-                .iter()
-                .filter_map(|name| run.variables.get_key_value(name));
-            entry.run.variables.extend(changed.map(|(name, value)| (name.clone(), value.clone())));
+            for name in checkpoint.changed_variables {
+                match run.variables.get(name) {
+                    Some(value) => entry.run.variables.insert(name.clone(), value.clone()),
+                    None => entry.run.variables.remove(name),
+                };
+            }
             entry.run.step_results.extend_from_slice(checkpoint.results);
             entry.run.events.extend_from_slice(checkpoint.events);
             if !checkpoint.results.is_empty() {
@@ -193,12 +194,14 @@ impl Store for MemoryStore {
             }
             entry.progress.calls.extend_from_slice(checkpoint.calls);
             checkpoint.state.clone_into(&mut entry.progress.state);
-            Ok(entry.cancelled_by.clone())
+            Ok(Committed::new(entry.cancelled_by.clone()))
         })?
     }
 
     async fn request_cancel(&self, run_id: &str, by: &str) -> Result<(), StoreError> {
-        self.with(run_id, |entry| entry.cancelled_by = Some(by.to_owned()))
+        self.with(run_id, |entry| {
+            entry.cancelled_by.get_or_insert_with(|| by.to_owned());
+        })
     }
 
     async fn cancel_request(&self, run_id: &str) -> Result<Option<String>, StoreError> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tapline_device::{Scene, text};
 use tapline_model::{Origin, ToolCall};
-use tapline_policy::{Secrets, redact_scene, redact_text};
+use tapline_policy::{REDACTED, Secrets, is_sensitive, redact_scene, redact_text};
 use tapline_tools::Censor;
 
 /// What stands for a secret among a run's variables.
@@ -65,7 +65,12 @@ impl Censor for CallCensor {
     }
 
     /// An author gets what they ask for, secrets aside. A model gets no more than it sees.
-    fn reading(&self, text: &str) -> String {
+    fn label(&self, label: &str) -> String {
+        let label = self.privacy.secrets.mask(label);
+        if self.origin != Origin::Author && is_sensitive(&label) { REDACTED.into() } else { label }
+    }
+
+    fn output(&self, text: &str) -> String {
         match self.origin {
             Origin::Author => self.privacy.secrets.mask(text),
             _ => self.privacy.text(text),

@@ -29,13 +29,6 @@ pub struct ConvertOptions {
     pub allowed_tools: Vec<String>,
 }
 
-impl ConvertOptions {
-    /// Options with this skill and these tools. With neither, the trace's own are kept.
-    pub fn new(skill_id: Option<String>, allowed_tools: Vec<String>) -> Self {
-        Self { skill_id, allowed_tools }
-    }
-}
-
 /// Why no workflow came of a trace or a goal.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -52,6 +45,9 @@ pub enum ConvertError {
     /// The goal names this variable, but its report lacks the value.
     #[error("the value that `{{{0}}}` had is not known, so a replay could act on the wrong thing")]
     UnknownValue(String),
+    /// The goal has a `save_as`, but its value was the model's own summary.
+    #[error("the model read no text from the screen, so a replay would have nothing to save")]
+    NoReading,
     /// The calls do not fit the catalog, or the allowed tools.
     #[error(transparent)]
     Invalid(#[from] InvalidWorkflow),

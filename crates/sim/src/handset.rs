@@ -28,6 +28,7 @@ pub trait Handset: Device {
 
 /// Whether a look waits for the screen to come to rest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Patience {
     /// It does not, and may catch the screen in motion.
     None,

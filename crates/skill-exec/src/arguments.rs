@@ -1,8 +1,8 @@
 //! Whether arguments fit a skill.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use tapline_model::{Args, Parameter, Skill, SkillKind, Step, Workflow};
+use tapline_model::{Args, Parameter, Skill, SkillKind, Workflow};
 
 use crate::SkillError;
 
@@ -20,17 +20,10 @@ pub(crate) fn template_for<'a, V>(
     let SkillKind::FlowTemplate(workflow) = &skill.kind else {
         return Err(SkillError::NotInvocable(skill.id.clone()));
     };
-    let read: HashSet<_> =
-        workflow.steps.iter().flat_map(Step::reads).map(|(_, name)| name).collect();
-    let saved: HashSet<_> = workflow.steps.iter().filter_map(|s| s.save_as.as_deref()).collect();
-    let is_missing = |parameter: &&Parameter| {
-        let name = parameter.name.as_str();
-        let is_needed = parameter.required || read.contains(name) && !saved.contains(name);
-        is_needed && parameter.default.is_none() && !args.contains_key(name)
-    };
     let name = |parameter: &Parameter| parameter.name.clone();
 
-    let missing: Vec<_> = workflow.parameters.iter().filter(is_missing).map(name).collect();
+    let missing: Vec<_> =
+        workflow.needed_parameters().filter(|it| !args.contains_key(&it.name)).map(name).collect();
     let unknown: Vec<_> =
         args.keys().filter(|key| workflow.parameter(key).is_none()).cloned().collect();
     if missing.is_empty() && unknown.is_empty() {

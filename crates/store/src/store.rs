@@ -7,8 +7,8 @@ use std::{env, slice};
 use async_trait::async_trait;
 use tapline_model::device::Device;
 use tapline_model::{
-    Checkpoint, Claim, Evidence, PhoneUse, Plan, Progress, Run, StepResult, Store, StoreError,
-    Tally, Workflow,
+    Checkpoint, Claim, Committed, Evidence, PhoneUse, Plan, Progress, Run, StepResult, Store,
+    StoreError, Tally, Workflow,
 };
 
 use crate::database::Database;
@@ -152,14 +152,14 @@ impl Store for SqliteStore {
         &self,
         claim: &Claim,
         checkpoint: Checkpoint<'_>,
-    ) -> Result<Option<String>, StoreError> {
+    ) -> Result<Committed, StoreError> {
         self.database.write(|db| {
             let head = runs::head(db, &checkpoint.run.id)?;
             if head.epoch != claim.epoch() {
                 return Err(StoreError::StaleClaim(checkpoint.run.id.clone()).into());
             }
             runs::checkpoint(db, &head, checkpoint)?;
-            Ok(head.cancelled_by)
+            Ok(Committed::new(head.cancelled_by))
         })
     }
 

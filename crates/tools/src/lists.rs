@@ -185,7 +185,7 @@ impl ReadList {
         let wanted: HashSet<_> = wanted.iter().map(|found| found.element.position()).collect();
         let is_wanted = |element: Element<'_>| wanted.contains(&element.position());
         Ok(Page::new(list, area, |element| {
-            is_wanted(element).then(|| view.censored(element.label()))
+            is_wanted(element).then(|| view.censored_label(element.label()))
         }))
     }
 

@@ -44,8 +44,11 @@ pub trait Censor: Sync {
     /// The same elements in the same order, fit to be stored or shown to a model.
     fn scene(&self, scene: &Scene) -> Scene;
 
-    /// A text that the call asked to read, fit to be returned.
-    fn reading(&self, text: &str) -> String;
+    /// A label that the call asked to read, fit to be returned.
+    fn label(&self, label: &str) -> String;
+
+    /// What a command printed, fit to be returned.
+    fn output(&self, text: &str) -> String;
 
     /// Whether a failure may quote a field's content, which might be part of a secret.
     fn may_quote_fields(&self) -> bool;
@@ -122,8 +125,12 @@ impl<'a> View<'a> {
         }
     }
 
-    pub(crate) fn censored(&self, text: &str) -> String {
-        self.censor.map_or_else(|| text.to_owned(), |censor| censor.reading(text))
+    pub(crate) fn censored_label(&self, label: &str) -> String {
+        self.censor.map_or_else(|| label.to_owned(), |censor| censor.label(label))
+    }
+
+    pub(crate) fn censored_output(&self, text: &str) -> String {
+        self.censor.map_or_else(|| text.to_owned(), |censor| censor.output(text))
     }
 }
 

@@ -102,16 +102,17 @@ impl Machine for ReadText {
             .resolve_as(view.screen()?, Role::Text)
             .map_err(|e| Stall::unresolved(&self.selector, &e))?;
         let element = found.element;
-        let shown = if element.is_editable() {
-            element.value().to_owned()
+        // Censored first, or a pattern could lift part of a secret.
+        let mut text = if element.is_editable() {
+            view.censored_label(element.value())
         } else if element.is_labelled() {
-            element.label().to_owned()
+            view.censored_label(element.label())
         } else {
             let inside = element.subtree().filter(|inner| inner.is_labelled());
-            inside.map(|inner| inner.node().label()).collect::<Vec<_>>().join("\n")
+            let labels: Vec<_> = inside.map(|inner| view.censored_label(inner.label())).collect();
+            // A secret may run on from one label into the next.
+            view.censored_output(&labels.join("\n"))
         };
-        // Censored first, or a pattern could lift part of a secret.
-        let mut text = view.censored(&shown);
         if let Some(pattern) = &self.pattern {
             let unmatched =
                 || Stall::not_ready(format!("{element} does not match the pattern `{pattern}`"));

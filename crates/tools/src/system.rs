@@ -126,7 +126,7 @@ impl Machine for Command {
         if !matches!(self.action, Action::Shell { .. }) {
             return Ok(Output::default());
         }
-        let output = view.censored(delivered.reply.output.trim_end_matches(['\r', '\n']));
+        let output = view.censored_output(delivered.reply.output.trim_end_matches(['\r', '\n']));
         match delivered.reply.status {
             0 => Ok(Output::default().with_value(output)),
             status => {

@@ -72,11 +72,13 @@ async fn a_busy_server_is_asked_again_within_bounds() {
         (vec![busy(503, "0")], 4, "answered 503: busy (tried 4 times)"),
         (vec![busy(429, "3600")], 1, "it asks for a pause of 3600 s"),
         (vec![Answer::status(404, "no such model")], 1, "answered 404: no such model"),
+        (vec![Answer::status(200, r#"{"choi"#), Answer::done()], 2, "All set"),
         (vec![Answer::status(200, "<html>")], 1, "did not answer with JSON; check its URL"),
     ] {
         let (server, mut phone) = (Server::start(script).await, Phone::new());
         let outcome = phone.run(&server.agent(), &task()).await;
         assert!(outcome.message.ends_with(message), "{}", outcome.message);
+        assert_eq!(outcome.status == TaskStatus::Unavailable, message != "All set");
         assert_eq!(phone.usage.model_calls, requests);
     }
 }

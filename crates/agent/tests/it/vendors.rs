@@ -169,12 +169,3 @@ async fn ollama() {
     let sent = request("ollama::qwen3:8b", "", Mode::JsonSchema, Answer::text(DONE_AS_JSON)).await;
     assert_chat_schema(&sent, &[]);
 }
-
-#[test]
-fn a_stored_config_reads_back() {
-    let config = ModelConfig::new("big").with_mode("JSON-schema".parse().unwrap());
-    let stored = serde_json::to_value(&config).unwrap();
-    assert_eq!(stored, json!({ "model": "big", "mode": "json-schema", "timeout_ms": 120_000 }));
-    assert_eq!(serde_json::from_value::<ModelConfig>(stored).unwrap(), config);
-    assert!("xml".parse::<Mode>().unwrap_err().to_string().contains("`tools` or `json-schema`"));
-}

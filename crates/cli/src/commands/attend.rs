@@ -220,26 +220,33 @@ pub(crate) fn next_move(context: &Context, run: &Run) -> Option<String> {
     if run.status.has_ended() {
         return None;
     }
-    let command = |verb| context.command(verb, &run.id);
-    let resume = command("resume");
-    Some(match run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) {
-        None => format!("to go on: {resume}"),
-        Some(Waiting { secret: Some(name), .. }) => format!("to go on: {resume} -p {name}=VALUE"),
-        Some(Waiting { reason: WaitReason::Input, .. }) => {
-            format!("to go on: {} VALUE && {resume}", command("answer"))
+    let resume = context.command("resume", &run.id);
+    let Some(waiting) = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) else {
+        return Some(format!("to go on: {resume}"));
+    };
+    let line = |(case, command): (Option<&str>, String)| {
+        let then = if waiting.secret.is_some() { String::new() } else { format!(" && {resume}") };
+        format!("{}: {command}{then}", case.unwrap_or("to go on"))
+    };
+    Some(answers(context, &run.id, waiting).into_iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+/// The commands that answer a question. Each but the usual one comes with the case that it is for.
+pub(crate) fn answers(
+    context: &Context,
+    run_id: &str,
+    waiting: &Waiting,
+) -> Vec<(Option<&'static str>, String)> {
+    let command = |verb, rest: &str| context.command(verb, run_id) + rest;
+    match (&waiting.secret, waiting.reason) {
+        (Some(name), _) => vec![(None, command("resume", &format!(" -p {name}=VALUE")))],
+        (_, WaitReason::Input) => vec![(None, command("answer", " VALUE"))],
+        (_, WaitReason::Approval) => {
+            vec![(Some("to refuse"), command("deny", "")), (None, command("approve", ""))]
         }
-        Some(Waiting { reason: WaitReason::Approval, .. }) => {
-            format!(
-                "to refuse: {} && {resume}\nto go on: {} && {resume}",
-                command("deny"),
-                command("approve")
-            )
-        }
-        Some(_) => {
-            let resolve = command("resolve");
-            format!(
-                "if it did not happen: {resolve} --not-done && {resume}\nif it happened: {resolve} --done && {resume}"
-            )
-        }
-    })
+        _ => vec![
+            (Some("if it did not happen"), command("resolve", " --not-done")),
+            (Some("if it happened"), command("resolve", " --done")),
+        ],
+    }
 }

@@ -23,10 +23,10 @@ struct ScopeFlags {
 
 impl From<ScopeFlags> for ConvertOptions {
     fn from(flags: ScopeFlags) -> Self {
-        Self::new(
-            flags.skill_id,
-            flags.allowed_tools.iter().map(|tool| tool.trim().to_owned()).collect(),
-        )
+        let mut options = Self::default();
+        options.skill_id = flags.skill_id;
+        options.allowed_tools = flags.allowed_tools.iter().map(|it| it.trim().to_owned()).collect();
+        options
     }
 }
 

@@ -130,7 +130,7 @@ impl Retry {
         let retry = async |host: &Host, variables| {
             let from =
                 self.from.iter().fold(RetryFrom::with(variables).redo(self.redo), RetryFrom::step);
-            host.retry(&run_id, Some(plan.clone()), from).await
+            host.retry(&run_id, from.plan(plan.clone())).await
         };
         let outcome = attendant.with_secrets(retry).await;
         attendant.see_through(&plan.workflow, outcome, None).await

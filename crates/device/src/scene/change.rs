@@ -98,6 +98,7 @@ impl Scene {
     }
 
     /// The positions whose label or bounds differ from the `earlier` look of the same screen.
+    #[doc(hidden)]
     pub fn restless_since(&self, earlier: &Self) -> BTreeSet<usize> {
         if self.slots.len() != earlier.slots.len() {
             return BTreeSet::new();

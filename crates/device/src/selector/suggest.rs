@@ -60,6 +60,18 @@ impl<'a> Suggester<'a> {
         Self { is_quotable: Box::new(is_quotable), anchors: OnceLock::new(), ..self }
     }
 
+    /// What to name in order to touch `element`: for a row with no label of its own, the first
+    /// label inside it, which outlasts its place.
+    pub fn part_to_touch(&self, element: Element<'a>) -> Element<'a> {
+        let is_row = !element.is_editable() && !element.scrollable && !element.is_switch();
+        let names_it = |part: &Element<'_>| {
+            part.control() == element.control()
+                && part.is_labelled()
+                && (self.is_quotable)(part.label())
+        };
+        element.subtree().find(names_it).filter(|_| is_row).unwrap_or(element)
+    }
+
     /// A selector that resolves to `element`.
     pub fn selector_for(&self, element: Element<'a>) -> Selector {
         let mut names = self.names_of(element);

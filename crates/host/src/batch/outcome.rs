@@ -126,9 +126,12 @@ pub enum Cause {
 /// What a batch's listener is told.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are named after their types")]
 pub enum Notice<'a> {
     /// A row has ended, and the batch now stands so.
-    RowEnded(&'a Outcome, Counts),
+    #[non_exhaustive]
+    RowEnded { outcome: &'a Outcome, counts: Counts },
     /// A phone has stopped taking rows.
-    Held(&'a Hold),
+    #[non_exhaustive]
+    Held { hold: &'a Hold },
 }

@@ -168,7 +168,7 @@ impl Worker {
         self.begun.pop_front();
         self.is_ready = status == RowStatus::Completed;
         let outcome = shared.outcome_of(index, status, Some(&run), None);
-        shared.notify(Notice::RowEnded(&outcome, shared.board.counts()));
+        shared.notify(Notice::RowEnded { outcome: &outcome, counts: shared.board.counts() });
         Ok(())
     }
 
@@ -198,10 +198,11 @@ impl Worker {
             Some((index, fault)) => {
                 shared.board.fail(index, fault.clone());
                 let outcome = shared.outcome_of(index, RowStatus::Failed, None, Some(fault));
-                shared.notify(Notice::RowEnded(&outcome, shared.board.counts()));
+                shared
+                    .notify(Notice::RowEnded { outcome: &outcome, counts: shared.board.counts() });
             }
             None => {
-                shared.notify(Notice::Held(&hold));
+                shared.notify(Notice::Held { hold: &hold });
                 self.hold = Some(hold);
             }
         }

@@ -12,9 +12,9 @@ pub(super) fn check(rows: &Rows, workflow: &Workflow, shared: &Variables) -> Res
     let path = rows.path.display();
     // What is wrong whatever a row holds is said once.
     for problem in problems(workflow, shared) {
-        let lacking = parameter_at(workflow, &problem.path).filter(|it| !it.secret);
+        let lacking = problem.missing_parameter.and_then(|name| workflow.parameter(&name));
         if let Some(Parameter { name, .. }) =
-            lacking.filter(|it| rows.columns.of(&it.name).is_none())
+            lacking.filter(|it| !it.secret && rows.columns.of(&it.name).is_none())
         {
             return Err(HostError::Usage(format!(
                 "{path}: there is no column for `{name}`; add one, or give -p {name}=VALUE"
@@ -74,8 +74,8 @@ fn faults_of_values(row: Row<'_>, workflow: &Workflow, shared: &Variables) -> Ve
     let mut variables = row.variables();
     variables.extend(shared.clone());
     let explain = |problem: Problem| {
-        let (names, fault) = match parameter_at(workflow, &problem.path) {
-            Some(Parameter { name, .. }) => {
+        let (names, fault) = match &problem.missing_parameter {
+            Some(name) => {
                 (vec![name.as_str()], format!("the cell is blank, and `{name}` has no default"))
             }
             None => (names_read_at(workflow, &problem.path), problem.to_string()),
@@ -90,12 +90,6 @@ fn faults_of_values(row: Row<'_>, workflow: &Workflow, shared: &Variables) -> Ve
 
 fn problems(workflow: &Workflow, variables: &Variables) -> Vec<Problem> {
     workflow.check_variables(variables).err().map(|it| it.problems().to_vec()).unwrap_or_default()
-}
-
-fn parameter_at<'a>(workflow: &'a Workflow, path: &JsonPath) -> Option<&'a Parameter> {
-    let name_of = |index| JsonPath::root().key("parameters").index(index).key("name");
-    let mut parameters = workflow.parameters.iter().enumerate();
-    parameters.find(|(index, _)| name_of(*index) == *path).map(|(_, parameter)| parameter)
 }
 
 /// The variables that the value at `path` reads, or failing that, those that its step does.

@@ -79,7 +79,7 @@ async fn a_retry_by_hand_counts_for_its_row() {
     // It is opened before the retry, and runs after it.
     let request = office.request(&["sim"]).retry_failed(true);
     let mut batch = office.host.open_batch(request).await.unwrap();
-    let retry = office.host.retry(&failed, None, RetryFrom::default().step("pay")).await.unwrap();
+    let retry = office.host.retry(&failed, RetryFrom::default().step("pay")).await.unwrap();
     office.prune();
     batch.run().await.unwrap();
 

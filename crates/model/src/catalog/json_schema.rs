@@ -27,6 +27,16 @@ pub fn selector_key_summary(key: &str) -> &'static str {
     }
 }
 
+/// What one of [`Selector::KEYS`] takes.
+pub fn selector_key_kind(key: &str) -> ArgKind {
+    match key {
+        "match" => ArgKind::Choice(MatchMode::NAMES),
+        "enabled" | "checked" => ArgKind::Boolean,
+        "index" => ArgKind::Integer { valid: (0, i64::MAX), used: (0, i64::MAX) },
+        _ => ArgKind::Text,
+    }
+}
+
 impl ToolSpec {
     /// A JSON Schema of its arguments, in the plain subset that every model vendor accepts.
     pub fn arguments_schema(&self) -> Value {
@@ -36,16 +46,8 @@ impl ToolSpec {
         }
         for selector in self.selectors {
             for &key in Selector::KEYS {
-                let kind = match key {
-                    "match" => ArgKind::Choice(MatchMode::NAMES),
-                    "enabled" | "checked" => ArgKind::Boolean,
-                    "index" => ArgKind::Integer { valid: (0, i64::MAX), used: (0, i64::MAX) },
-                    _ => ArgKind::Text,
-                };
-                properties.insert(
-                    format!("{}{key}", selector.prefix),
-                    property(kind, selector_key_summary(key)),
-                );
+                let schema = property(selector_key_kind(key), selector_key_summary(key));
+                properties.insert(format!("{}{key}", selector.prefix), schema);
             }
         }
         let required: Vec<_> =

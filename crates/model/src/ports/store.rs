@@ -57,15 +57,14 @@ pub trait Store: Send + Sync {
         purpose: PhoneUse,
     ) -> Result<Claim, StoreError>;
 
-    /// Writes all of `checkpoint` in one transaction, unless `claim` is stale. Returns who has
-    /// asked for the run to be cancelled, if anyone has.
+    /// Writes all of `checkpoint` in one transaction, unless `claim` is stale.
     async fn checkpoint(
         &self,
         claim: &Claim,
         checkpoint: Checkpoint<'_>,
-    ) -> Result<Option<String>, StoreError>;
+    ) -> Result<Committed, StoreError>;
 
-    /// Asks whichever process drives a run to cancel it.
+    /// Asks whichever process drives a run to cancel it. The first request stands.
     async fn request_cancel(&self, run_id: &str, by: &str) -> Result<(), StoreError>;
 
     /// Who has asked for a run to be cancelled, if anyone has.
@@ -115,7 +114,7 @@ pub struct Checkpoint<'a> {
     pub run: &'a Run,
     /// The runner's [`Progress::state`].
     pub state: &'a str,
-    /// The names of the variables that have changed.
+    /// The names of the variables that have changed. One that the run lacks is removed.
     pub changed_variables: &'a [String],
     /// Results to add. If there are any, the calls kept so far are dropped, since these hold them.
     pub results: &'a [StepResult],
@@ -129,6 +128,21 @@ impl<'a> Checkpoint<'a> {
     /// A checkpoint that adds nothing.
     pub fn new(run: &'a Run, state: &'a str) -> Self {
         Self { run, state, changed_variables: &[], results: &[], calls: &[], events: &[] }
+    }
+}
+
+/// What a checkpoint found out in passing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Committed {
+    /// Who has asked for the run to be cancelled, if anyone has.
+    pub cancelled_by: Option<String>,
+}
+
+impl Committed {
+    /// The outcome of a checkpoint that found this request to cancel.
+    pub fn new(cancelled_by: Option<String>) -> Self {
+        Self { cancelled_by }
     }
 }
 

@@ -75,6 +75,8 @@ pub enum TaskStatus {
     Completed,
     /// It gave up.
     Failed,
+    /// It cannot go on for now. If it has acted, the run stays resumable; if not, the step fails.
+    Unavailable,
 }
 
 /// How a task ended.
@@ -98,6 +100,11 @@ impl TaskOutcome {
     /// The goal was not reached.
     pub fn failed(task_id: impl Into<String>, reason: impl Into<String>) -> Self {
         Self { task_id: task_id.into(), status: TaskStatus::Failed, message: reason.into() }
+    }
+
+    /// The planner cannot be asked for now.
+    pub fn unavailable(task_id: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { status: TaskStatus::Unavailable, ..Self::failed(task_id, reason) }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Whether each placeholder will have a value.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::{
-    Definition, JsonPath, MAX_VARIABLE_BYTES, Problem, Step, Variables, catalog, template,
+    Definition, JsonPath, MAX_VARIABLE_BYTES, Parameter, Problem, Step, Variables, catalog,
+    template,
 };
 
 /// One use of a variable.
@@ -57,20 +59,31 @@ pub(crate) fn undeclared_variables(definition: &Definition, given: &Variables) -
     super::bounded(problems)
 }
 
+/// Each comes with its place among the parameters.
+pub(crate) fn needed_parameters(
+    definition: &Definition,
+) -> impl Iterator<Item = (usize, &Parameter)> {
+    let unsaved = LazyCell::new(|| {
+        let read: HashSet<_> = reads(definition).map(|read| read.name).collect();
+        &read - &saved_names(definition)
+    });
+    definition.parameters.iter().enumerate().filter(move |(_, parameter)| {
+        parameter.default.is_none() && (parameter.required || unsaved.contains(&*parameter.name))
+    })
+}
+
 /// What is wrong with starting a run from the `given` variables.
 pub(crate) fn inputs(definition: &Definition, given: &Variables) -> Vec<Problem> {
     let mut problems = undeclared_variables(definition, given);
     let mut known = definition.defaults();
     known.extend(given.clone());
 
-    let saved = saved_names(definition);
-    let used: HashSet<_> = reads(definition).map(|read| read.name).collect();
-    for (index, parameter) in definition.parameters.iter().enumerate() {
-        let name = parameter.name.as_str();
-        let is_needed = parameter.required || used.contains(name) && !saved.contains(name);
-        if is_needed && !known.contains_key(name) {
+    for (index, Parameter { name, .. }) in needed_parameters(definition) {
+        if !given.contains_key(name) {
             let path = JsonPath::root().key("parameters").index(index).key("name");
-            problems.push(Problem::error(path, format!("the parameter `{name}` needs a value")));
+            let mut problem = Problem::error(path, format!("the parameter `{name}` needs a value"));
+            problem.missing_parameter = Some(name.clone());
+            problems.push(problem);
         }
     }
     for (name, value) in given {
@@ -83,7 +96,7 @@ pub(crate) fn inputs(definition: &Definition, given: &Variables) -> Vec<Problem>
     // What a step overwrites is not known yet.
     let items =
         definition.steps.iter().filter_map(|step| Some(step.for_each.as_ref()?.item.as_str()));
-    for name in saved.into_iter().chain(items) {
+    for name in saved_names(definition).into_iter().chain(items) {
         known.remove(name);
     }
     for (path, step) in definition.all_steps() {

@@ -282,8 +282,13 @@ impl Step {
     }
 
     /// Asks a person `prompt`.
-    pub fn input(id: impl Into<String>, prompt: impl Into<String>, secret: bool) -> Self {
-        Self::new(id, StepKind::Input(Input { prompt: prompt.into(), secret }))
+    pub fn input(id: impl Into<String>, prompt: impl Into<String>) -> Self {
+        Self::new(id, StepKind::Input(Input { prompt: prompt.into(), secret: false }))
+    }
+
+    /// Asks a person `prompt`, and never stores or shows the answer.
+    pub fn secret_input(id: impl Into<String>, prompt: impl Into<String>) -> Self {
+        Self::new(id, StepKind::Input(Input { prompt: prompt.into(), secret: true }))
     }
 
     /// Ends the run as completed.
@@ -348,6 +353,7 @@ impl Step {
     }
 
     /// The names in its placeholders and its `for_each`, each with the keys that lead to it.
+    #[doc(hidden)]
     pub fn reads(&self) -> Vec<(Vec<&str>, &str)> {
         fn within<'a>(
             keys: Vec<&'a str>,

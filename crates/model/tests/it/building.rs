@@ -18,7 +18,7 @@ fn mixed_step_kinds_are_accepted() {
         Step::skill("sign-in", "sign-in", [("user", "ada")])
             .with(|it| it.next_step_id = Some("ask".into())),
         Step::goal("find", "Find the note").with(|it| it.on_failure = Some("sorry".into())),
-        Step::input("ask", "Which note?", false),
+        Step::input("ask", "Which note?"),
         Step::wait("saved", shows("Saved")),
         Step::branch("found", shows("Milk"), "done", "find"),
         Step::complete("done", ""),

@@ -35,6 +35,21 @@ fn a_value_stays_data_in_patterns_and_commands() {
 }
 
 #[test]
+fn a_value_stays_one_value_in_a_links_query() {
+    let known =
+        variables(json!({"v": "AT&T é#1", "site": "https://a.example/b?c=1", "q": "a=1&b=2"}));
+    for (url, expected) in [
+        ("app://pay?to={v}&n=5", "app://pay?to=AT%26T%20%C3%A9%231&n=5"),
+        ("app://go?n=5&to=x{q}", "app://go?n=5&to=xa%3D1%26b%3D2"),
+        ("{site}", "https://a.example/b?c=1"),
+        ("app://go?n=5&{q}", "app://go?n=5&a=1&b=2"),
+    ] {
+        let link = ToolCall::new("open_link", [("url", url)]);
+        assert_eq!(link.filled(&known).unwrap().args["url"], expected);
+    }
+}
+
+#[test]
 fn a_blank_value_never_widens_a_selector() {
     let call = ToolCall::new("tap", [("text", "Delete"), ("near", "{row}")]);
     assert_eq!(call.filled(&variables(json!({"row": " "}))), Err(FillError::Blank("near".into())));

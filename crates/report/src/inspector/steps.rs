@@ -20,12 +20,12 @@ pub(super) struct StepWriter<'a> {
 
 impl<'a> StepWriter<'a> {
     pub(super) fn new(scene: &'a Scene) -> Self {
-        Self { suggester: Suggester::new(scene).quoting_only(is_quotable) }
+        Self { suggester: Suggester::new(scene).quoting_only(template::is_quotable) }
     }
 
     /// The likeliest comes first.
     pub(super) fn steps_for(&self, element: Element<'a>) -> Vec<ReadyStep> {
-        let named = if element.is_editable() { element } else { first_label(element) };
+        let named = self.suggester.part_to_touch(element);
         let (name, selector) = (name_of(named), self.suggester.selector_for(named));
         let step = |verb, tool, selector, prefix, extra: Option<(&str, &str)>| {
             ReadyStep::new(&format!("{verb}-{name}"), tool, selector, prefix, extra)
@@ -58,19 +58,6 @@ impl<'a> StepWriter<'a> {
         steps.push(step("see", "wait_for_element", &selector, "", None));
         steps
     }
-}
-
-/// A masked label is not what the phone shows, and `{name}` in a step would be a placeholder.
-fn is_quotable(label: &str) -> bool {
-    !label.contains("[REDACTED") && template::placeholders(label).next().is_none()
-}
-
-/// A row with no label of its own goes by the first label inside it.
-fn first_label(element: Element<'_>) -> Element<'_> {
-    let names_it = |inner: &Element<'_>| {
-        inner.control() == Some(element) && inner.is_labelled() && is_quotable(inner.label())
-    };
-    element.subtree().find(names_it).filter(|_| !element.scrollable).unwrap_or(element)
 }
 
 /// A few words for a step's id, such as `sign-in`.

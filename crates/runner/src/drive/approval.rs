@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tapline_device::{Element, Scene, text};
 use tapline_model::{
-    EventKind, Step, StepKind, Variables, WaitReason, Waiting, WorkflowClass, template,
+    CallResult, EventKind, Step, StepKind, Variables, WaitReason, Waiting, WorkflowClass, template,
 };
 use tapline_policy::{Request, Verdict};
 use tapline_tools::Tool;
@@ -16,7 +16,8 @@ use crate::state::{Approval, Subject};
 
 impl Drive<'_> {
     /// Lets a call through, or says why not. With `may_ask` false, only a deny or a block stops it.
-    /// Returns whether the call itself is marked, irreversible or of a sensitive class.
+    /// If it is about to act, `aimed` is its result so far. Returns whether the call itself is
+    /// marked, irreversible or of a sensitive class.
     pub(super) fn admit(
         &mut self,
         call: Call<'_>,
@@ -24,6 +25,7 @@ impl Drive<'_> {
         scene: Option<&Scene>,
         target: Option<Element<'_>>,
         may_ask: bool,
+        aimed: Option<&CallResult>,
     ) -> Result<bool, Break> {
         let judged = target.map(|it| labels_to_judge(it, call.origin)).unwrap_or_default();
         if scene.is_none() && self.policy.needs_package() && tool.depends_on_screen() {
@@ -44,15 +46,20 @@ impl Drive<'_> {
         let forbidden =
             call.outer.asks().then(|| judge(call.outer)).filter(|it| it.verdict > Verdict::Ask);
         let ruling = forbidden.unwrap_or_else(|| judge(call.step.policy));
-        match ruling.verdict {
-            Verdict::Allow => {}
-            Verdict::Ask if !may_ask => {}
-            Verdict::Ask => self.ask_about(call, tool, scene, target, &ruling.reason)?,
-            _ => return Err(Break::refuse(format!("policy forbids it: {}", ruling.reason))),
+        if ruling.verdict > Verdict::Ask {
+            return Err(Break::refuse(format!("policy forbids it: {}", ruling.reason)));
         }
-        let is_sensitive = ruling.verdict == Verdict::Ask
-            && ruling.class.is_some_and(|class| class != WorkflowClass::General);
-        Ok(is_sensitive || call.tool_call.irreversible || call.step.policy.asks())
+        let asks = ruling.verdict == Verdict::Ask;
+        let is_sensitive = asks && ruling.class.is_some_and(|it| it != WorkflowClass::General)
+            || call.tool_call.irreversible
+            || call.step.policy.asks();
+        if aimed.map_or(Ok(false), |aimed| self.is_repeat(call, aimed, is_sensitive))? {
+            let reason = "the goal has done this already, and would do it AGAIN";
+            self.ask_about(call, tool, scene, target, reason)?;
+        } else if asks && may_ask {
+            self.ask_about(call, tool, scene, target, &ruling.reason)?;
+        }
+        Ok(is_sensitive)
     }
 
     fn ask_about(

@@ -147,10 +147,11 @@ impl Drive<'_> {
     }
 
     async fn ask_until_over(&mut self, ticket: &Ticket) -> Result<Delivery, Halt> {
-        let (device, deadline) = (self.device, Instant::now() + self.runner.config.settle_timeout);
+        let (device, began) = (self.device, Instant::now());
+        let patience = self.runner.config.settle_timeout;
         loop {
             match self.ask_phone(|| device.settle(ticket)).await? {
-                Ok(Delivery::Running) if Instant::now() < deadline => sleep(SETTLE_POLL).await,
+                Ok(Delivery::Running) if began.elapsed() < patience => sleep(SETTLE_POLL).await,
                 Ok(delivery) => return Ok(delivery),
                 Err(error) => return Ok(Delivery::Unknown(error.to_string())),
             }

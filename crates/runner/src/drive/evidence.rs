@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use tapline_device::text::clipped;
 
+use tapline_device::text::clipped;
 use tapline_device::{DeviceError, Scene};
-use tapline_model::{Evidence, StepResult};
+use tapline_model::{Evidence, Origin, StepResult};
+use tapline_policy::is_sensitive;
 
 use super::gate::Call;
 use super::{Break, Drive, Failure, Halt};
@@ -60,9 +61,14 @@ impl Drive<'_> {
     pub(super) fn quotable(&self, call: Call<'_>, words: &str) -> String {
         let mut words = words.to_owned();
         if let Some(scene) = self.eyes.latest() {
-            let labels = scene.elements().map(|element| element.node().label());
-            for label in labels.filter(|label| !self.privacy.may_quote(label, call.tool_call)) {
-                words = words.replace(&format!("\"{label}\""), "\"…\"");
+            let is_withheld = |label: &str| {
+                !self.privacy.may_quote(label, call.tool_call)
+                    || call.origin != Origin::Author && is_sensitive(label)
+            };
+            for label in scene.elements().map(|element| element.node().label()) {
+                if words.contains(label) && is_withheld(label) {
+                    words = words.replace(&format!("\"{label}\""), "\"…\"");
+                }
             }
         }
         self.privacy.text(&words)

@@ -28,8 +28,13 @@ impl<'a> Drive<'a> {
         }
         let workflow = &self.plan.workflow;
         while !self.journal.run.status.has_ended() {
-            match self.journal.run.current_step_id.as_deref().and_then(|id| workflow.step(id)) {
-                Some(step) => self.step(step).await?,
+            match self.journal.run.current_step_id.as_deref().map(|id| workflow.step(id).ok_or(id))
+            {
+                Some(Ok(step)) => self.step(step).await?,
+                Some(Err(id)) => {
+                    let error = format!("the workflow has no step `{id}` to go to");
+                    self.journal.end(RunStatus::Failed, Some(error));
+                }
                 None => self.check_final_app().await?,
             }
             self.commit().await?;
@@ -94,7 +99,8 @@ impl<'a> Drive<'a> {
             (StepKind::End(_), _) if result.success && !result.skipped => Next::Finish,
             _ if self.goes_on(step, result) => {
                 let following = || Some(self.plan.workflow.step_after(step)?.id.clone());
-                jump.or_else(following).map_or(Next::Finish, Next::Step)
+                let named = jump.or_else(|| step.next_step_id.clone());
+                named.or_else(following).map_or(Next::Finish, Next::Step)
             }
             // A handler that leads back to an overrun step would loop for ever.
             (_, Some(handler)) if self.overruns(step) <= 1 => Next::Step(handler.clone()),

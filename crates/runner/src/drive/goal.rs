@@ -1,13 +1,13 @@
 //! Goal steps: replay what worked before, and hand over to a planner when that is not enough.
 
 use tapline_model::{
-    CallResult, EventKind, Goal, GoalReport, Origin, Step, StepKind, StepResult, Task, TaskStatus,
+    EventKind, Goal, GoalReport, Origin, Step, StepKind, StepResult, Task, TaskStatus,
     ToolExecutor, Variables, Workflow, template,
 };
 
 use super::executor::Executor;
 use super::visit::{Done, with_notes};
-use super::{Break, Drive, unless_halted};
+use super::{Break, Drive, Halt, unless_halted};
 
 impl<'a> Drive<'a> {
     pub(super) async fn goal(
@@ -100,6 +100,10 @@ impl<'a> Drive<'a> {
         }
         // The planner took its time.
         self.eyes.forget();
+        // Failing would leave only a retry, which knows nothing of what has been done.
+        if outcome.status == TaskStatus::Unavailable && self.has_acted() {
+            return Err(Halt::PlannerAway(outcome.message).into());
+        }
         self.miss.task_id = Some(outcome.task_id);
         if outcome.status != TaskStatus::Completed {
             return Err(Break::fail(outcome.message));
@@ -136,36 +140,6 @@ impl<'a> Drive<'a> {
     pub(super) fn planned_calls(&self) -> u32 {
         let planned = self.journal.own_calls().skip(self.journal.state.visit.goal.replayed_calls);
         planned.count().try_into().unwrap_or(u32::MAX)
-    }
-
-    /// A planner may not do again what its recording has done, nor anything sensitive twice on the
-    /// very same screen.
-    pub(super) fn check_not_repeated(
-        &self,
-        new: &CallResult,
-        is_sensitive: bool,
-    ) -> Result<(), Break> {
-        let visit = &self.journal.state.visit;
-        if visit.own.chosen.is_none() || visit.firing.is_some() {
-            return Ok(());
-        }
-        let is_repeated = |(number, old): (usize, &CallResult)| {
-            let was_replayed = number < visit.goal.replayed_calls;
-            let on_same_screen = old.screen == new.screen;
-            let counts = if is_sensitive {
-                was_replayed || on_same_screen
-            } else {
-                was_replayed
-                    && on_same_screen
-                    && old.call.tool == new.call.tool
-                    && old.target == new.target
-            };
-            counts && old.delivered && has_same_aim(old, new)
-        };
-        if self.journal.own_calls().enumerate().any(is_repeated) {
-            return Err(Break::fail("that has been done already, and is not done twice"));
-        }
-        Ok(())
     }
 
     /// A goal counts as reached only if its `expected_state` holds. Its value is what it last read.
@@ -215,17 +189,4 @@ impl<'a> Drive<'a> {
         result.goal = Some(Box::new(report));
         result.task_id = self.miss.task_id.take();
     }
-}
-
-/// Whether two calls do the same thing, however each of them names its target.
-fn has_same_aim(one: &CallResult, other: &CallResult) -> bool {
-    fn typed(made: &CallResult) -> Option<&String> {
-        made.call.args.get("text").filter(|_| made.call.tool == "type_text")
-    }
-    let is_alike = match (&one.target, &other.target) {
-        (Some(a), Some(b)) => a.label == b.label && typed(one) == typed(other),
-        (None, None) => one.call.tool == other.call.tool && one.call.args == other.call.args,
-        _ => false,
-    };
-    is_alike && one.package == other.package
 }

@@ -26,25 +26,27 @@ impl Drive<'_> {
             && !call.tool_call.args.contains_key("start_x")
         {
             let masked = self.privacy.secrets.mask_scene(element.scene());
-            let is_quotable = |label: &str| {
-                !is_sensitive(label) && template::placeholders(label).next().is_none()
-            };
+            let is_quotable = |label: &str| !is_sensitive(label) && template::is_quotable(label);
             let suggester = Suggester::new(&masked).quoting_only(is_quotable);
             let element = masked.elements().nth(element.position())?;
             let selector = match tool {
                 "read_text" => suggester.selector_for_any_label(element),
-                // A row is better known by its label than by its place.
                 "tap" | "tap_point" | "long_press" | "double_tap" => {
-                    let caption = element
-                        .subtree()
-                        .find(|part| part.is_labelled() && part.control() == element.control());
-                    suggester
-                        .selector_for(caption.filter(|_| !element.is_switch()).unwrap_or(element))
+                    suggester.selector_for(suggester.part_to_touch(element))
                 }
                 _ => suggester.selector_for(element),
             };
             target.selector =
                 selector.fields().map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+            // A replay that finds the switch the other way round must not flip it back. A further
+            // field would change what an `index` counts.
+            if let ([switch], "tap" | "tap_point", Origin::Model) =
+                (&element.switches()[..], tool, call.origin)
+                && switch.control() == element.control()
+                && !target.selector.contains_key("index")
+            {
+                target.selector.insert("checked".to_owned(), switch.checked.to_string());
+            }
         }
         Some(target)
     }

@@ -34,21 +34,25 @@ impl Drive<'_> {
                 Err(stall) => {
                     // A failure quotes the screen, which a forbidden call must not get to read.
                     if let Some(scene) = sight.scene() {
-                        self.admit(call, tool, Some(scene), None, false)?;
+                        self.admit(call, tool, Some(scene), None, false, None)?;
                     }
                     self.bear(stall, &mut sight, timeout).await?;
                     continue;
                 }
             };
             let (scene, target) = (sight.scene(), next.target());
-            let may_ask = !matches!(next, Move::Prepare { action: Action::CloseKeyboard, .. });
-            let is_sensitive = self.admit(call, tool, scene, target, may_ask)?;
             if let Move::Prepare { action, .. } = &next {
+                self.admit(call, tool, scene, target, *action != Action::CloseKeyboard, None)?;
                 self.prepare(action).await?;
                 continue;
             }
-            result.package = scene.map(|scene| scene.package().to_owned());
-            result.target = self.target_of(call, target);
+            let (mut aimed, before) = (result.clone(), Before::new(&view, target));
+            aimed.package = scene.map(|scene| scene.package().to_owned());
+            aimed.target = self.target_of(call, target);
+            aimed.screen = before.screen();
+            let acting = matches!(next, Move::Act { .. }).then_some(&aimed);
+            let is_sensitive = self.admit(call, tool, scene, target, true, acting)?;
+            (result.package, result.target) = (aimed.package.clone(), aimed.target.clone());
             self.check_required(call.step, call.scope).await?;
             if sight.is_disturbed(self) {
                 continue;
@@ -57,11 +61,8 @@ impl Drive<'_> {
 
             match next {
                 Move::Act { action, detail, .. } => {
-                    let (mut aimed, before) = (result.clone(), Before::new(&view, target));
                     aimed.guarded = is_sensitive || call.outer.asks();
-                    aimed.screen = before.screen();
                     aimed.detail = self.quotable(call, &detail);
-                    self.check_not_repeated(&aimed, is_sensitive)?;
                     let held = self.expectation_holds(call, scene).await?.unwrap_or(true);
                     self.deliver(call, &action, before, aimed, held).await?;
                     return Ok(None);

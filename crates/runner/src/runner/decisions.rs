@@ -61,7 +61,7 @@ impl Runner {
     /// flight. A run that has ended is returned unchanged.
     pub async fn cancel(&self, run_id: &str, by: &str) -> Result<Run, RunError> {
         let plan = self.store.get_plan(run_id).await?;
-        let deadline = Instant::now() + self.config.settle_timeout;
+        let began = Instant::now();
         let mut has_asked = false;
         let claim = loop {
             match self.store.claim_run(run_id).await {
@@ -69,7 +69,7 @@ impl Runner {
                     self.store.request_cancel(run_id, by).await?;
                     has_asked = true;
                 }
-                Err(StoreError::RunHeld { .. }) if Instant::now() < deadline => {
+                Err(StoreError::RunHeld { .. }) if began.elapsed() < self.config.settle_timeout => {
                     sleep(CANCEL_POLL).await
                 }
                 claimed => break claimed?,

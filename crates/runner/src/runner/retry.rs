@@ -40,6 +40,11 @@ impl RetryFrom {
         Self { plan: Some(plan), ..self }
     }
 
+    /// The plan that was given to [`plan`](Self::plan), if any.
+    pub fn corrected_plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()
+    }
+
     /// Allows it to send again an action that has reached the phone.
     #[must_use]
     pub fn redo(self, redo: bool) -> Self {
@@ -103,6 +108,7 @@ impl Runner {
 
     /// Notes that the run `successor` does an ended run's work afresh, so that a later
     /// [`retry`](Self::retry) of the old one does not do it a third time unasked.
+    #[doc(hidden)]
     pub async fn supersede(&self, run_id: &str, successor: &str) -> Result<(), RunError> {
         let plan = self.store.get_plan(run_id).await?;
         let claim = self.store.claim_run(run_id).await?;

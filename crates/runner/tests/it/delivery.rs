@@ -130,5 +130,5 @@ async fn a_claim_excludes_others_and_a_stale_one_cannot_write() {
         store.checkpoint(&stale, Checkpoint::new(&run, "")).await,
         Err(StoreError::StaleClaim("r".into()))
     );
-    assert_eq!(store.checkpoint(&second, Checkpoint::new(&run, "")).await, Ok(None));
+    assert_eq!(store.checkpoint(&second, Checkpoint::new(&run, "")).await, Ok(Default::default()));
 }

@@ -110,6 +110,15 @@ async fn a_list_too_large_to_save_fails_the_run_and_is_not_redone_unasked() {
     assert_eq!(again, Some(RunError::WouldRepeat(vec!["s".into()])));
 }
 
+#[tokio::test]
+async fn a_stored_jump_to_no_step_fails_the_run() {
+    let mut stored = json!(plan([add("a")]));
+    stored["workflow"]["steps"][0]["next_step_id"] = "gone".into();
+    let plan: tapline_model::Plan = serde_json::from_value(stored).unwrap();
+    let run = runner().run(plan, &Phone::counter(), [].into()).await.unwrap();
+    assert_failed(&run, "no step `gone`");
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_app_in_front_is_checked_at_the_end() {
     let ending_in = async |package: &str| {

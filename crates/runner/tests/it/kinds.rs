@@ -132,7 +132,7 @@ async fn an_unknown_condition_fails_its_step() {
 
 #[tokio::test]
 async fn an_answer_is_data_and_is_never_expanded() {
-    let ask = Step::input("ask", "Name?", false).with(|step| step.save_as = Some("name".into()));
+    let ask = Step::input("ask", "Name?").with(|step| step.save_as = Some("name".into()));
     let (runner, phone) = (runner(), Phone::counter());
     let run = runner
         .run(plan([ask, Step::fail("end", "Hello {name}")]), &phone, [].into())
@@ -147,7 +147,7 @@ async fn an_answer_is_data_and_is_never_expanded() {
 
 #[tokio::test]
 async fn resuming_or_cancelling_an_ended_run_changes_nothing() {
-    let ask = Step::input("last", "Name?", false).with(|step| step.save_as = Some("name".into()));
+    let ask = Step::input("last", "Name?").with(|step| step.save_as = Some("name".into()));
     for (last, status) in [
         (Step::complete("last", ""), RunStatus::Completed),
         (Step::fail("last", "no"), RunStatus::Failed),

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tapline_model::device::text;
 use tapline_model::{
-    Condition, Definition, Origin, Parameter, Step, StepKind, StepResult, Variables, Workflow,
-    template,
+    Condition, Definition, Origin, Parameter, Step, StepKind, StepResult, ToolCall, Variables,
+    Workflow, template,
 };
 
-use super::parameters::{Parameters, Sources};
+use super::parameters::{Parameters, Sources, rewrite_placeholders};
 use super::texts::{self, Place};
 use super::{ConvertError, REDACTED, checks, finish, goal, slug};
 
@@ -15,8 +16,9 @@ use super::{ConvertError, REDACTED, checks, finish, goal, slug};
 /// that reach the goal again without a model.
 ///
 /// Its parameters have the names of the run's variables and secrets. If the goal names a variable
-/// whose value the calls do not show, or two with the same value, the calls are right for those
-/// values only. The first step then has a `require` that fails for any others.
+/// whose value the calls do not show, or two with the same value, or if the calls hold something
+/// that may have been copied from the screen, they are right for those values only. The first step
+/// then has a `require` that fails for any others.
 pub fn record(
     goal_step: &Step,
     result: &StepResult,
@@ -60,7 +62,12 @@ pub fn record(
         return Err(ConvertError::Redacted(call.tool.clone()));
     }
 
-    let pins = pins(&named, &mut definition.steps, &mut parameters);
+    let reads = |step: &Step| step.tool_call().is_some_and(|call| call.tool.starts_with("read_"));
+    if goal_step.save_as.is_some() && !definition.steps.iter().any(reads) {
+        return Err(ConvertError::NoReading);
+    }
+
+    let pins = pins(&goal.goal, &named, &mut definition.steps, &mut parameters);
     if let Some(first) = definition.steps.first_mut() {
         first.require = checks::all_of(pins);
         // An optional step would let the replay go on past its `require`.
@@ -96,10 +103,13 @@ fn sources(
 
 /// A condition for each value of the goal that `steps` depend on without following it.
 fn pins(
+    goal: &str,
     named: &BTreeMap<String, String>,
     steps: &mut [Step],
     parameters: &mut Parameters,
 ) -> Vec<Condition> {
+    let mut calls = steps.iter().filter_map(Step::tool_call);
+    let is_particular = calls.any(|call| may_be_copied(call, &text::fold(goal)));
     let mut read = BTreeSet::new();
     for step in steps {
         texts::edit(step, |_, text| {
@@ -109,7 +119,9 @@ fn pins(
     }
     let is_shared =
         |value: &str| named.values().filter(|it| it.eq_ignore_ascii_case(value)).count() > 1;
-    let unfollowed = named.iter().filter(|(path, value)| !read.contains(*path) || is_shared(value));
+    let unfollowed = named
+        .iter()
+        .filter(|(path, value)| is_particular || !read.contains(*path) || is_shared(value));
     unfollowed
         .map(|(path, value)| {
             let value = parameters.quoting(value, Place::Setting, |_| false);
@@ -117,4 +129,38 @@ fn pins(
             Condition::new("world_variable_equals").with("name", path.as_str()).with("value", value)
         })
         .collect()
+}
+
+/// Whether `call` holds a number, a typed text or a place that neither the folded `goal` nor a
+/// variable accounts for. A model may have taken it from the screen, where it goes with one value.
+fn may_be_copied(call: &ToolCall, goal: &str) -> bool {
+    const PLACES: [&str; 4] = ["node_id", "bounds", "index", "x"];
+    let has_variable = |text: &str| template::placeholders(text).next().is_some();
+    let is_in_goal = |words: &str| texts::find_words(goal, words).next().is_some();
+    let goal_words = text::words(goal);
+    let is_place = |key: &str| {
+        PLACES
+            .iter()
+            .filter_map(|it| key.strip_suffix(it))
+            .any(|rest| rest.is_empty() || rest.ends_with('_'))
+    };
+    let has_other_number = |text: &str| {
+        let literal = rewrite_placeholders(text, Place::Content, |_| Some(" ".to_owned()));
+        let is_other =
+            |word: &String| word.contains(char::is_numeric) && !goal_words.contains(word);
+        text::words(&literal).iter().any(is_other)
+    };
+    // A target that is also named by a variable is not found at all for a value that it does not fit.
+    let is_anchored = call
+        .args
+        .iter()
+        .any(|(key, text)| Place::of_argument(call, key) == Place::Label && has_variable(text));
+    call.args.iter().any(|(key, text)| match Place::of_argument(call, key) {
+        Place::Content if call.tool == "type_text" && !has_variable(text) => {
+            !is_in_goal(&text::fold(text))
+        }
+        Place::Content => has_other_number(text),
+        Place::Label => !is_anchored && has_other_number(text),
+        _ => !is_anchored && is_place(key),
+    })
 }

@@ -1,8 +1,8 @@
 //! Tools' arguments as a file may write them: as text, typed, or with placeholders.
 
 use serde_json::{Map, Value, json};
-use tapline_model::catalog::{ArgKind, ToolSpec, selector_key_summary};
-use tapline_model::device::{MatchMode, Selector};
+use tapline_model::catalog::{ArgKind, ToolSpec, selector_key_kind, selector_key_summary};
+use tapline_model::device::Selector;
 
 const PLACEHOLDER_OR_BLANK: &str = r"\{[a-z][a-z0-9_.]*\}|^\s*$";
 
@@ -27,13 +27,7 @@ pub(super) fn of_tool(tool: &ToolSpec) -> Value {
 
 pub(super) fn of_selector(prefix: &str) -> impl Iterator<Item = (String, Value)> {
     Selector::KEYS.iter().copied().map(move |key| {
-        let kind = match key {
-            "match" => ArgKind::Choice(MatchMode::NAMES),
-            "enabled" | "checked" => ArgKind::Boolean,
-            "index" => ArgKind::Integer { valid: (0, i64::MAX), used: (0, i64::MAX) },
-            _ => ArgKind::Text,
-        };
-        (format!("{prefix}{key}"), argument(kind, selector_key_summary(key)))
+        (format!("{prefix}{key}"), argument(selector_key_kind(key), selector_key_summary(key)))
     })
 }
 

@@ -88,7 +88,8 @@ impl Reader<'_> {
             }
             Some("input") => {
                 let secret = self.flag(object.get("secret")).unwrap_or_default();
-                Step::input(id, self.text_or_empty(object.get("prompt")), secret)
+                let prompt = self.text_or_empty(object.get("prompt"));
+                if secret { Step::secret_input(id, prompt) } else { Step::input(id, prompt) }
             }
             Some("end") => {
                 let message = self.text_or_empty(object.get("message"));

@@ -135,12 +135,15 @@ fn each_redacted_value_is_a_secret_of_its_own() {
 fn the_traces_scope_is_mended_but_the_users_is_enforced() {
     let mut trace = trace("", json!([{ "tool": "press_home" }]));
     trace.skill_scope.allowed_tools = vec!["tap".into(), "teleport".into()];
-    let workflow = convert(&trace, &ConvertOptions::new(Some("launcher".into()), vec![])).unwrap();
+    let mut options = ConvertOptions::default();
+    options.skill_id = Some("launcher".into());
+    let workflow = convert(&trace, &options).unwrap();
     assert_eq!(workflow.id, "workflow");
     assert_eq!(workflow.allowed_tools(), ["tap", "press_home"]);
     assert_eq!(workflow.skill_scope.as_ref().unwrap().skill_id.as_deref(), Some("launcher"));
 
-    let error = convert(&trace, &ConvertOptions::new(None, vec!["tap".into()])).unwrap_err();
+    options.allowed_tools = vec!["tap".into()];
+    let error = convert(&trace, &options).unwrap_err();
     assert_eq!(
         error.to_string(),
         "step `step-1`: `press_home` is not among `skill_scope.allowed_tools`"

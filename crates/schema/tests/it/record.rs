@@ -30,7 +30,8 @@ fn recorded(goal: &str, inputs: Value, calls: Vec<CallResult>) -> Result<Workflo
         r#""parameters":[{"name":"pin","secret":true},{"name":"bill"}],"#,
         r#"{"id":"a","tool":"wake"}"#,
     ));
-    let step = Step::goal("Find it", goal).with(|step| step.save_as = Some("found".into()));
+    let saves = goal.starts_with("Track").then(|| "found".into());
+    let step = Step::goal("Find it", goal).with(|step| step.save_as = saves);
     let mut report = GoalReport::default();
     report.inputs = serde_json::from_value(inputs).unwrap();
     let mut result = StepResult::new(0, &step, true, "", Default::default());
@@ -116,6 +117,27 @@ fn calls_that_do_not_follow_a_value_are_pinned_to_it() {
 }
 
 #[test]
+fn what_may_be_copied_from_the_screen_pins_a_recording() {
+    for (tool, args, is_pinned) in [
+        ("tap", &[("text", "42.00")][..], true),
+        ("tap", &[("view_id", "amount"), ("index", "2")], true),
+        ("tap_point", &[("x", "5"), ("y", "9")], true),
+        ("type_text", &[("text", "Aqua Ltd")], true),
+        ("type_text", &[("text", "Water 42.00")], true),
+        ("open_link", &[("url", "bills://pay?payee=Water&amount=42.00")], true),
+        ("tap", &[("text", "42.00"), ("near", "Water")], false),
+        ("tap", &[("text", "Account 7")], false),
+        ("type_text", &[("text", "Rent")], false),
+        ("open_link", &[("url", "bills://unpaid")], false),
+    ] {
+        let calls = vec![made("scroll_to_element", &[("text", "Water")]), made(tool, args)];
+        let goal = "Pay {payee} from account 7, for rent";
+        let recording = recorded(goal, json!({"payee": "Water"}), calls).unwrap();
+        assert_eq!(recording.steps[0].require.is_some(), is_pinned, "{tool} {args:?}");
+    }
+}
+
+#[test]
 fn a_delivered_action_stays_even_if_its_check_failed() {
     let calls_made = vec![
         failed(made("tap", &[("text", "Like")]), true),
@@ -167,6 +189,8 @@ fn some_goals_leave_no_recording() {
         recorded("Look", json!({}), vec![made("screenshot", &[])]),
         Err(ConvertError::Empty)
     );
+    let unread = recorded("Track it", json!({}), vec![made("tap", &[("text", "Orders")])]);
+    assert_eq!(unread, Err(ConvertError::NoReading));
     let hidden = vec![made("tap", &[("text", "Card [REDACTED]")])];
     assert_eq!(recorded("Pay", json!({}), hidden), Err(ConvertError::Redacted("tap".into())));
 }

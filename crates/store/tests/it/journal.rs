@@ -160,10 +160,11 @@ async fn a_request_to_cancel_reaches_the_next_checkpoint() {
     let sandbox = Sandbox::new();
     let (store, other) = (sandbox.open("store"), sandbox.open("store"));
     let (run, claim) = start(&store, "a").await;
-    assert_eq!(store.checkpoint(&claim, Checkpoint::new(&run, "")).await, Ok(None));
+    assert_eq!(store.checkpoint(&claim, Checkpoint::new(&run, "")).await, Ok(Default::default()));
     other.request_cancel("a", "ada").await.unwrap();
     other.request_cancel("a", "bob").await.unwrap();
-    assert_eq!(store.checkpoint(&claim, Checkpoint::new(&run, "")).await, Ok(Some("ada".into())));
+    let committed = store.checkpoint(&claim, Checkpoint::new(&run, "")).await.unwrap();
+    assert_eq!(committed.cancelled_by.as_deref(), Some("ada"));
     assert_eq!(store.cancel_request("a").await, Ok(Some("ada".into())));
 }
 

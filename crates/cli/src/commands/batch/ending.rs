@@ -14,7 +14,7 @@ use tapline_host::runner::RunError;
 use super::RunBatch;
 use super::meter::{hold_line, tally};
 use crate::commands::Context;
-use crate::commands::attend::next_move;
+use crate::commands::attend::answers;
 use crate::exit::Exit;
 use crate::output::{count, print, print_json, shell_word, tell};
 use crate::summary;
@@ -129,11 +129,9 @@ fn advise(hold: &Hold, context: &Context) {
     } else if let Some(waiting) = run.waiting.as_ref().filter(|_| is_waiting(hold)) {
         tell(summary::question(waiting));
         // The batch resumes it, with the secrets that `resume` would need again.
-        let moves =
-            next_move(context, run).unwrap_or_default().replace(&format!(" && {resume}"), "");
-        moves
-            .lines()
-            .for_each(|line| tell(format_args!("  {}", line.replace("to go on", "first"))));
+        for (case, command) in answers(context, &run.id, waiting) {
+            tell(format_args!("  {}: {command}", case.unwrap_or("first")));
+        }
     }
 }
 

@@ -51,7 +51,7 @@ impl Meter {
     pub(super) fn show(&self, notice: Notice<'_>) {
         let live = self.live();
         match notice {
-            Notice::RowEnded(outcome, counts) => {
+            Notice::RowEnded { outcome, counts, .. } => {
                 live.advance(counts);
                 let is_completed = outcome.status == RowStatus::Completed;
                 if is_completed && live.bar.is_some() {
@@ -70,7 +70,7 @@ impl Meter {
                     styled(DIM, format!("({run}{ended}/{}{estimate})", counts.total)),
                 ));
             }
-            Notice::Held(hold) => live.tell(&hold_line(hold, self.has_rows)),
+            Notice::Held { hold, .. } => live.tell(&hold_line(hold, self.has_rows)),
             _ => {}
         }
     }

@@ -1,0 +1,69 @@
+//! Keeping a planner from doing twice what should be done once.
+
+use tapline_model::CallResult;
+
+use super::gate::Call;
+use super::{Break, Drive};
+
+/// They only find the way, however the goal is marked.
+const NAVIGATION: [&str; 9] = [
+    "open_app",
+    "open_settings_panel",
+    "press_back",
+    "press_home",
+    "recent_apps",
+    "scroll",
+    "scroll_to_element",
+    "focus_input",
+    "dismiss_keyboard",
+];
+
+impl Drive<'_> {
+    /// Tells whether the planner's call, which would come to `new`, does again something that may
+    /// matter, so that a person must want it. What a recording has done is refused outright.
+    pub(super) fn is_repeat(
+        &self,
+        call: Call<'_>,
+        new: &CallResult,
+        is_sensitive: bool,
+    ) -> Result<bool, Break> {
+        let visit = &self.journal.state.visit;
+        if visit.own.chosen.is_none() || visit.firing.is_some() {
+            return Ok(false);
+        }
+        // In a marked goal, the control that matters may have any label.
+        let may_matter =
+            is_sensitive || call.outer.asks() && !NAVIGATION.contains(&new.call.tool.as_str());
+        let mut is_repeat = false;
+        let earlier = self.journal.own_calls().enumerate();
+        for (number, old) in earlier.filter(|(_, old)| old.delivered && has_same_aim(old, new)) {
+            let was_replayed = number < visit.goal.replayed_calls;
+            let on_same_screen = old.screen == new.screen;
+            let is_identical =
+                on_same_screen && old.call.tool == new.call.tool && old.target == new.target;
+            if was_replayed && (is_sensitive || is_identical) {
+                return Err(Break::fail("that has been done already, and is not done twice"));
+            }
+            is_repeat |= may_matter && (was_replayed || on_same_screen);
+        }
+        if is_repeat && self.runner.approver.is_some() {
+            return Err(Break::fail(
+                "that has been done already, and is not done twice on an approval given in advance",
+            ));
+        }
+        Ok(is_repeat)
+    }
+}
+
+/// Whether two calls do the same thing, however each of them names its target.
+fn has_same_aim(one: &CallResult, other: &CallResult) -> bool {
+    fn typed(made: &CallResult) -> Option<&String> {
+        made.call.args.get("text").filter(|_| made.call.tool == "type_text")
+    }
+    let is_alike = match (&one.target, &other.target) {
+        (Some(a), Some(b)) => a.label == b.label && typed(one) == typed(other),
+        (None, None) => one.call.tool == other.call.tool && one.call.args == other.call.args,
+        _ => false,
+    };
+    is_alike && one.package == other.package
+}
