@@ -2,6 +2,7 @@
 
 mod checks;
 mod farm;
+mod mishaps;
 mod server;
 
 use std::env;

@@ -30,6 +30,8 @@
 //! The `temporal` feature adds `Fleet`, which submits, watches and answers jobs, and `Worker`, which
 //! runs them on a host's phones.
 
+#[cfg(any(test, feature = "temporal"))]
+mod book;
 mod error;
 mod job;
 mod outcome;

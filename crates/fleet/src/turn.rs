@@ -9,12 +9,16 @@ use tapline_host::runner::{Resume, RunError, Start};
 use tapline_host::store::RunFilter;
 use tapline_host::{ErrorKind, Host, HostError, missing_secrets, parameters, secret_variable};
 
+use crate::book::Book;
 use crate::payload::clipped;
 use crate::{FleetError, Job, Outcome};
 
 const TEXT_CHARS: usize = 2000;
 const LABEL_CHARS: usize = 200;
 const SCREEN_LABELS: usize = 100;
+
+/// Ends the reason of a job whose run's fate is not known.
+pub(crate) const UNSURE: &str = "it may have acted, so check the phone before submitting it again";
 
 /// What a phone is asked to do.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,22 +71,44 @@ pub(crate) fn keeps_phone(run: &Run) -> bool {
 
 impl Turn {
     /// After an error the same turn must be asked again, of the same phone.
-    pub(crate) async fn take(self, host: &Host, phone: &str) -> Result<Reply, HostError> {
+    pub(crate) async fn take(
+        self,
+        host: &Host,
+        phone: &str,
+        book: &Book,
+    ) -> Result<Reply, HostError> {
         if has_run(host, &self.run)? {
             return resume(host, &self.run, self.answer).await;
         }
-        let Some(job) = self.job else {
-            return Ok(refused("its run is no longer in the worker's store"));
+        let pruned = book.begun()?.into_iter().find(|(run_id, _)| *run_id == self.run);
+        let job = match (pruned, self.job) {
+            // A note may show a run that retried the job's own.
+            (Some((_, note)), _) if note.run.id == self.run => return Ok(reply(&note.run, None)),
+            (None, Some(job)) => job,
+            _ => {
+                return Ok(refused(&format!(
+                    "its run is no longer in the worker's store; {UNSURE}"
+                )));
+            }
         };
-        if host.runs(&RunFilter::default().unfinished().device(phone))?.iter().any(keeps_phone) {
-            return Ok(Reply::Declined);
+        let note = book.note(&self.run)?;
+        let reply = begin(host, phone, &self.run, job).await;
+        if book.begun()?.iter().all(|(run_id, _)| *run_id != self.run) {
+            book.forget(note)?;
         }
-        match start(host, phone, &self.run, job).await {
-            Ok(run) => Ok(reply(&run, None)),
-            Err(FleetError::Host(error)) if has_run(host, &self.run)? => Err(error),
-            Err(error) if error.kind() == ErrorKind::Usage => Ok(refused(&error.to_string())),
-            Err(_) => Ok(Reply::Declined),
-        }
+        reply
+    }
+}
+
+async fn begin(host: &Host, phone: &str, run_id: &str, job: Value) -> Result<Reply, HostError> {
+    if host.runs(&RunFilter::default().unfinished().device(phone))?.iter().any(keeps_phone) {
+        return Ok(Reply::Declined);
+    }
+    match start(host, phone, run_id, job).await {
+        Ok(run) => Ok(reply(&run, None)),
+        Err(FleetError::Host(error)) if has_run(host, run_id)? => Err(error),
+        Err(error) if error.kind() == ErrorKind::Usage => Ok(refused(&error.to_string())),
+        Err(_) => Ok(Reply::Declined),
     }
 }
 

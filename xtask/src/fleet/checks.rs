@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::farm::{CANARY, Farm};
+use super::mishaps;
 use super::server::eventually;
 use crate::binary::{isolated, workspace};
 use crate::python;
@@ -13,12 +14,13 @@ use crate::user::{Outcome, holds, step, workflow};
 
 type Check = fn(&mut Farm<'_>) -> Result<String>;
 
-pub(super) const ALL: [(&str, Check); 5] = [
+pub(super) const ALL: &[(&str, Check)] = &[
     ("kills", kills),
     ("people", people),
     ("cancels", cancels),
     ("clients", clients),
     ("limits", limits),
+    ("prunes", mishaps::prunes),
 ];
 
 const JOBS: usize = 100;
@@ -30,17 +32,17 @@ fn file(path: &str) -> PathBuf {
 const PAY: &str = "xtask/src/fleet/pay.json";
 const SKILLS: &str = "fixtures/workflows/skills";
 
-fn submit_payment(farm: &Farm<'_>, flags: &[&str]) -> Result<Outcome> {
+pub(super) fn submit_payment(farm: &Farm<'_>, flags: &[&str]) -> Result<Outcome> {
     let [pay, skills] = [PAY, SKILLS].map(|path| file(path).display().to_string());
     farm.fleet(&[&["submit", &pay, "--skills", &skills], flags].concat())
 }
 
 /// Submits a job whose id is its payee.
-fn pay(farm: &Farm<'_>, payee: &str) -> Result<Value> {
+pub(super) fn pay(farm: &Farm<'_>, payee: &str) -> Result<Value> {
     submit_payment(farm, &["--id", payee, "-p", &format!("payee={payee}")])?.exits(0)?.json()
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 

@@ -97,9 +97,9 @@ impl Worker {
         let mut outcome = Ok(());
         loop {
             tokio::select! {
-                Some(phone) = arrived.recv() => {
+                Some((phone, book)) = arrived.recv() => {
                     let options = WorkerOptions::new(phones.queue(&phone)).deployment_options(build());
-                    let turns = Turns { phones: phones.clone(), phone };
+                    let turns = Turns { phones: phones.clone(), phone, book };
                     tasks.push(poll(options.register_activities(turns).build()));
                 }
                 ended = tasks.next() => match ended {

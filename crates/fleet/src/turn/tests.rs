@@ -12,6 +12,7 @@ const EXECUTION: &str = "0194f2aa-7c1e-7d52-9b0e-3f6a1c2d4e5f";
 
 struct Farm {
     host: Host,
+    book: Book,
     _folder: TempDir,
 }
 
@@ -20,11 +21,20 @@ impl Farm {
         let folder = tempfile::tempdir().unwrap();
         let mut options = Options::default();
         options.config.store_path = folder.path().join("runs.sqlite3");
-        Self { host: Host::new(options), _folder: folder }
+        let host = Host::new(options);
+        Self { book: Book::open(&host, "sim").unwrap(), host, _folder: folder }
     }
 
     async fn take(&self, name: &str, job: Option<Value>, answer: Option<Answer>) -> Reply {
-        Turn { run: run_id(name, EXECUTION), job, answer }.take(&self.host, "sim").await.unwrap()
+        Turn { run: run_id(name, EXECUTION), job, answer }
+            .take(&self.host, "sim", &self.book)
+            .await
+            .unwrap()
+    }
+
+    fn prune(&self) -> usize {
+        let tomorrow = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24);
+        self.host.store().unwrap().prune(tomorrow).unwrap()
     }
 
     async fn steps_done(&self, name: &str) -> usize {
@@ -92,7 +102,10 @@ async fn an_interrupted_job_keeps_its_phone_and_goes_on() {
     let stopping = farm.host.with(|options| options.stop = Default::default());
     stopping.options().stop.raise();
     let turn = Turn { run: run_id("a", EXECUTION), job: Some(open_lab()), answer: None };
-    assert_eq!(turn.take(&stopping, "sim").await.unwrap_err().kind(), ErrorKind::Stopped);
+    assert_eq!(
+        turn.take(&stopping, "sim", &farm.book).await.unwrap_err().kind(),
+        ErrorKind::Stopped
+    );
 
     assert_eq!(farm.take("b", Some(open_lab()), None).await, Reply::Declined);
     assert_eq!(ended(farm.take("a", Some(open_lab()), None).await).0, RunStatus::Completed);
@@ -103,6 +116,33 @@ async fn a_run_that_has_vanished_is_not_started_again() {
     let (status, reason) = ended(Farm::new().take("a", None, None).await);
     assert_eq!(status, RunStatus::Failed);
     assert!(reason.contains("no longer in the worker's store"), "{reason}");
+}
+
+#[tokio::test]
+async fn a_pruned_run_gives_its_outcome_and_is_not_started_again() {
+    let farm = Farm::new();
+    let first = farm.take("a", Some(open_lab()), None).await;
+    assert_eq!(farm.prune(), 1);
+    assert_eq!(farm.take("a", Some(open_lab()), None).await, first);
+    assert_eq!(farm.take("a", None, None).await, first);
+    assert_eq!(farm.host.runs(&RunFilter::default()).unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_job_that_was_only_noted_or_was_handed_back_still_runs() {
+    let farm = Farm::new();
+    farm.book.note(&run_id("a", EXECUTION)).unwrap();
+    let denial = answer(&farm.take("a", Some(two_approvals()), None).await, Decision::Deny);
+    assert_eq!(farm.take("b", Some(open_lab()), None).await, Reply::Declined);
+    farm.take("a", None, denial).await;
+    assert_eq!(ended(farm.take("b", Some(open_lab()), None).await).0, RunStatus::Completed);
+}
+
+#[test]
+fn a_phone_has_one_worker() {
+    let farm = Farm::new();
+    assert!(Book::open(&farm.host, "sim").is_err());
+    assert!(Book::open(&farm.host, "sim:other").is_ok());
 }
 
 #[tokio::test]

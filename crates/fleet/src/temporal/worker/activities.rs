@@ -11,6 +11,7 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 
 use super::phones::Phones;
 use super::{HEARTBEAT, on_thread};
+use crate::book::Book;
 use crate::payload::clipped;
 use crate::temporal::failed;
 use crate::temporal::workflow::Offer;
@@ -57,6 +58,7 @@ impl Claims {
 pub(crate) struct Turns {
     pub(super) phones: Arc<Phones>,
     pub(super) phone: String,
+    pub(super) book: Arc<Book>,
 }
 
 #[activities]
@@ -68,7 +70,7 @@ impl Turns {
         ctx: ActivityContext,
         turn: Turn,
     ) -> Result<Reply, ActivityError> {
-        let Self { phones, phone } = &*self;
+        let Self { phones, phone, .. } = &*self;
         let job = job_of(&turn.run).map_or(turn.run.as_str(), |(job, _)| job).to_owned();
         let log = |what: &str| phones.log(&format!("{phone}: job {job}: {what}"));
         // An attempt that follows an error is not news, though its error may be.
@@ -78,7 +80,7 @@ impl Turns {
 
         phones.begin_turn(phone);
         let reply = self.take(&ctx, turn).await;
-        phones.end_turn(phone, matches!(reply, Ok(Reply::Declined)));
+        phones.end_turn(phone, reply.as_ref().ok());
 
         match reply {
             Ok(reply) => {
@@ -103,8 +105,9 @@ impl Turns {
         check_wanted(ctx).await?;
         let stop = Stop::default();
         let host = self.phones.host.with(|options| options.stop = stop.clone());
-        let phone = self.phone.clone();
-        let mut taking = std::pin::pin!(on_thread(async move || turn.take(&host, &phone).await));
+        let (phone, book) = (self.phone.clone(), self.book.clone());
+        let mut taking =
+            std::pin::pin!(on_thread(async move || turn.take(&host, &phone, &book).await));
         loop {
             tokio::select! {
                 reply = &mut taking => return reply,

@@ -3,8 +3,7 @@
 //! A phone's task queue is named after its store. A worker that is started with another store, or
 //! whose store was deleted, is thus never handed a started job that it would run from the top.
 
-use std::fs::{self, File, TryLockError};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +12,6 @@ use tapline_host::{Host, HostError};
 
 pub(super) struct Identity {
     pub(super) id: String,
-    folder: PathBuf,
 }
 
 impl Identity {
@@ -42,23 +40,7 @@ impl Identity {
         };
         let (_locked, id) = read().map_err(|error| unavailable(&path, &error))?;
         host.store()?;
-        Ok(Self { id, folder })
-    }
-
-    /// Makes this process the only one that takes turns for `phone`, until the file is dropped.
-    /// With two, one could hand a job back while the other was starting it.
-    pub(super) fn lock(&self, phone: &str) -> Result<File, HostError> {
-        let mut hasher = DefaultHasher::new();
-        phone.hash(&mut hasher);
-        let path = self.folder.join(format!("{:016x}.lock", hasher.finish()));
-        let file = open(&path).map_err(|error| unavailable(&path, &error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::WouldBlock) => {
-                Err(HostError::Unavailable(format!("another worker already serves {phone}")))
-            }
-            Err(TryLockError::Error(error)) => Err(unavailable(&path, &error)),
-        }
+        Ok(Self { id })
     }
 }
 

@@ -3,11 +3,9 @@
 //! What is kept in memory only avoids futile offers. The journal decides who has a phone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use tapline_host::model::Run;
 use tapline_host::store::RunFilter;
 use tapline_host::{Host, HostError};
 use tokio::sync::Notify;
@@ -15,9 +13,10 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::identity::Identity;
 use super::{ROUND, on_thread};
+use crate::book::Book;
 use crate::temporal::client::host_name;
 use crate::temporal::workflow::{Offer, SILENCE};
-use crate::turn::keeps_phone;
+use crate::turn::{Reply, keeps_phone};
 
 /// How often to look for a phone that was freed by anything but the end of a turn.
 const RECHECK: Duration = Duration::from_millis(500);
@@ -41,7 +40,7 @@ struct Seat {
     /// Until then it is promised to a job, or rests after handing one back.
     free_from: Instant,
     rest: Duration,
-    _lock: File,
+    book: Arc<Book>,
 }
 
 impl Phones {
@@ -73,7 +72,7 @@ impl Phones {
             is_in_turn: false,
             free_from: Instant::now(),
             rest: Duration::ZERO,
-            _lock: self.identity.lock(phone)?,
+            book: Arc::new(Book::open(&self.host, phone)?),
         };
         lock(&self.seats).insert(phone.to_owned(), seat);
         Ok(())
@@ -84,17 +83,22 @@ impl Phones {
         format!("phone.{phone}.{}", self.identity.id)
     }
 
+    pub(super) fn books(&self) -> Vec<Arc<Book>> {
+        lock(&self.seats).values().map(|seat| seat.book.clone()).collect()
+    }
+
     /// Sends each phone to `arrivals` once. One that leaves is still served, but is not offered.
-    pub(super) async fn watch(&self, arrivals: UnboundedSender<String>) {
+    pub(super) async fn watch(&self, arrivals: UnboundedSender<(String, Arc<Book>)>) {
         let mut announced = BTreeSet::new();
         loop {
             if self.takes_all || lock(&self.seats).values().any(|seat| seat.is_on_adb) {
                 self.call_the_roll().await;
             }
-            let phones: Vec<_> = lock(&self.seats).keys().cloned().collect();
-            for phone in phones.into_iter().filter(|phone| announced.insert(phone.clone())) {
-                self.log(&format!("serving {phone}"));
-                let _ = arrivals.send(phone);
+            for (phone, seat) in lock(&self.seats).iter() {
+                if announced.insert(phone.clone()) {
+                    self.log(&format!("serving {phone}"));
+                    let _ = arrivals.send((phone.clone(), seat.book.clone()));
+                }
             }
             tokio::time::sleep(ROUND).await;
         }
@@ -152,12 +156,13 @@ impl Phones {
     }
 
     /// A phone that keeps declining, as when a run in another store has it, rests ever longer.
-    pub(super) fn end_turn(&self, phone: &str, has_declined: bool) {
+    /// A turn with no reply will be asked again, so the phone stays promised to its job.
+    pub(super) fn end_turn(&self, phone: &str, reply: Option<&Reply>) {
         if let Some(seat) = lock(&self.seats).get_mut(phone) {
-            seat.rest = if has_declined {
-                (seat.rest * 2).clamp(ROUND, LONGEST_REST)
-            } else {
-                Duration::ZERO
+            seat.rest = match reply {
+                Some(Reply::Declined) => (seat.rest * 2).clamp(ROUND, LONGEST_REST),
+                Some(_) => Duration::ZERO,
+                None => SILENCE,
             };
             (seat.is_in_turn, seat.free_from) = (false, Instant::now() + seat.rest);
         }
@@ -169,15 +174,13 @@ impl Phones {
         lock(&self.seats).get(phone).is_some_and(|seat| !seat.is_in_turn)
     }
 
-    /// The runs in the store that pass `filter`, unless it cannot be read.
-    pub(super) async fn runs(&self, filter: RunFilter) -> Option<Vec<Run>> {
-        let host = self.host.clone();
-        let runs = on_thread(async move || host.runs(&filter)).await;
-        runs.inspect_err(|error| self.log_change("store", error.to_string())).ok()
-    }
-
+    /// The phones that a run keeps, unless the store cannot be read.
     async fn kept(&self) -> Option<BTreeSet<String>> {
-        let unfinished = self.runs(RunFilter::default().unfinished()).await?;
+        let host = self.host.clone();
+        let unfinished =
+            on_thread(async move || host.runs(&RunFilter::default().unfinished())).await;
+        let unfinished =
+            unfinished.inspect_err(|error| self.log_change("store", error.to_string())).ok()?;
         Some(unfinished.into_iter().filter(keeps_phone).map(|run| run.device).collect())
     }
 

@@ -1,9 +1,9 @@
 //! Keeping a host's idle runs and their jobs in step.
 //!
-//! A job may be cancelled, terminated or timed out while its host is down, so nothing is sent to the
-//! host to free the phone. The host asks.
+//! A job may end while its host is down, and a run while its worker is. Neither can tell the other,
+//! so the worker asks.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use tapline_host::model::Run;
 use tapline_host::store::RunFilter;
@@ -13,6 +13,7 @@ use temporalio_common::data_converters::RawValue;
 use super::phones::Phones;
 use super::{ROUND, on_thread};
 use crate::FleetError;
+use crate::book::Book;
 use crate::temporal::client::{Handle, about};
 use crate::temporal::failed;
 use crate::temporal::status::is_open;
@@ -20,59 +21,64 @@ use crate::temporal::workflow::{JobWorkflow, STANDING, Standing};
 use crate::turn::job_of;
 
 pub(super) async fn forever(phones: &Phones, client: &Client) {
-    // A waiting run may be ended at this host's own terminal, and its job must hear of that too.
-    let mut watched = BTreeSet::new();
     loop {
-        let unfinished = phones.runs(RunFilter::default().unfinished()).await.unwrap_or_default();
-        let idle = unfinished.into_iter().filter(|run| phones.is_idle(&run.device));
-        watched.extend(idle.map(|run| run.id).filter(|id| job_of(id).is_some()));
-
-        for id in watched.clone() {
-            let Some(mut found) = phones.runs(RunFilter::default().id(&id)).await else { continue };
-            match found.pop() {
-                Some(run) if !phones.is_idle(&run.device) => {}
-                Some(run) => match reconcile(phones, client, &run).await {
-                    Ok(()) if run.status.has_ended() => _ = watched.remove(&id),
-                    Ok(()) => {}
-                    Err(error) => phones.log_change("sweep", error.to_string()),
-                },
-                None => _ = watched.remove(&id),
+        for book in phones.books() {
+            if let Err(error) = sweep(phones, client, book).await {
+                phones.log_change("sweep", error.to_string());
             }
         }
         tokio::time::sleep(ROUND).await;
     }
 }
 
-async fn reconcile(phones: &Phones, client: &Client, run: &Run) -> Result<(), FleetError> {
-    let Some((job, execution)) = job_of(&run.id) else { return Ok(()) };
+async fn sweep(phones: &Phones, client: &Client, book: Arc<Book>) -> Result<(), FleetError> {
+    let read = book.clone();
+    for (run_id, note) in on_thread(async move || Ok(read.begun()?)).await? {
+        let (host, filter) = (phones.host.clone(), RunFilter::default().id(&run_id));
+        let unfinished = on_thread(async move || host.runs(&filter)).await?.pop();
+        let unfinished = unfinished.filter(|run| !run.status.has_ended());
+        let Some((job, execution)) = job_of(&run_id) else { continue };
+        if unfinished.as_ref().is_some_and(|run| !phones.is_idle(&run.device))
+            || keep_up(client, job, execution, unfinished.as_ref()).await?
+        {
+            continue;
+        }
+        if let Some(Run { id, device, .. }) = unfinished {
+            let host = phones.host.clone();
+            on_thread(async move || host.cancel(&id, "Temporal").await).await?;
+            phones.log(&format!("{device}: job {job}: cancelled"));
+        }
+        let book = book.clone();
+        on_thread(async move || Ok(book.forget(note.key)?)).await?;
+    }
+    Ok(())
+}
+
+/// Whether the job is open. If its run was moved on at this host's own terminal, it is woken.
+async fn keep_up(
+    client: &Client,
+    job: &str,
+    execution: &str,
+    unfinished: Option<&Run>,
+) -> Result<bool, FleetError> {
     let execution = WorkflowExecutionInfo::builder()
         .namespace(client.namespace())
         .workflow_id(job)
         .run_id(execution)
         .build();
     let handle = Handle::new(client.clone(), execution);
-    match handle.describe(Default::default()).await.map_err(about(job)) {
-        Ok(found) if is_open(found.status()) => {
-            let standing: Standing =
-                found.memo().get(STANDING).map_err(failed)?.unwrap_or_default();
-            let open = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none());
-            let is_behind = standing
-                .waiting
-                .is_some_and(|shown| open.is_none_or(|open| open.number != shown.number));
-            if is_behind && found.raw().pending_workflow_task.is_none() {
-                handle
-                    .signal(JobWorkflow::wake, RawValue::default(), Default::default())
-                    .await
-                    .map_err(about(job))?;
-            }
-        }
-        Ok(_) | Err(FleetError::UnknownJob(_)) if run.status.has_ended() => {}
-        Ok(_) | Err(FleetError::UnknownJob(_)) => {
-            let (host, run_id) = (phones.host.clone(), run.id.clone());
-            on_thread(async move || host.cancel(&run_id, "Temporal").await).await?;
-            phones.log(&format!("{}: job {job}: cancelled", run.device));
-        }
+    let found = match handle.describe(Default::default()).await.map_err(about(job)) {
+        Ok(found) if is_open(found.status()) => found,
+        Ok(_) | Err(FleetError::UnknownJob(_)) => return Ok(false),
         Err(error) => return Err(error),
+    };
+    let standing: Standing = found.memo().get(STANDING).map_err(failed)?.unwrap_or_default();
+    let open = unfinished.and_then(|run| run.waiting.as_ref()).filter(|it| it.decision.is_none());
+    let is_behind =
+        standing.waiting.is_some_and(|shown| open.is_none_or(|open| open.number != shown.number));
+    if is_behind && found.raw().pending_workflow_task.is_none() {
+        let woken = handle.signal(JobWorkflow::wake, RawValue::default(), Default::default());
+        woken.await.map_err(about(job))?;
     }
-    Ok(())
+    Ok(true)
 }
