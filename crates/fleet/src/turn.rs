@@ -19,6 +19,8 @@ const SCREEN_LABELS: usize = 100;
 
 /// Ends the reason of a job whose run's fate is not known.
 pub(crate) const UNSURE: &str = "it may have acted, so check the phone before submitting it again";
+const HALF_DONE: &str =
+    "it sent an approved or irreversible action, so check the phone before submitting it again";
 
 /// What a phone is asked to do.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub(crate) struct Turn {
     /// Left out once the run is known to exist, so that it can never be started again.
     pub(crate) job: Option<Value>,
     pub(crate) answer: Option<Answer>,
+    /// If the job was cancelled, by whom. The turn then only ends the run, and tells how it ended.
+    pub(crate) cancelled_by: Option<String>,
 }
 
 /// A person's decision.
@@ -78,13 +82,22 @@ impl Turn {
         book: &Book,
     ) -> Result<Reply, HostError> {
         if has_run(host, &self.run)? {
-            return resume(host, &self.run, self.answer).await;
+            let Some(by) = self.cancelled_by else {
+                return resume(host, &self.run, self.answer).await;
+            };
+            return reply(host, host.cancel(&self.run, &by).await?, None).await;
         }
         let pruned = book.begun()?.into_iter().find(|(run_id, _)| *run_id == self.run);
-        let job = match (pruned, self.job) {
+        let job = match (pruned, self.job, self.cancelled_by) {
             // A note may show a run that retried the job's own.
-            (Some((_, note)), _) if note.run.id == self.run => return Ok(reply(&note.run, None)),
-            (None, Some(job)) => job,
+            (Some((_, note)), ..) if note.run.id == self.run => {
+                return Ok(end_of(note.run, note.guarded));
+            }
+            (None, _, Some(by)) => {
+                let reason = format!("cancelled by {by} before it began");
+                return Ok(Reply::Ended(Outcome::bare(RunStatus::Cancelled, Some(&reason))));
+            }
+            (None, Some(job), None) => job,
             _ => {
                 return Ok(refused(&format!(
                     "its run is no longer in the worker's store; {UNSURE}"
@@ -105,7 +118,7 @@ async fn begin(host: &Host, phone: &str, run_id: &str, job: Value) -> Result<Rep
         return Ok(Reply::Declined);
     }
     match start(host, phone, run_id, job).await {
-        Ok(run) => Ok(reply(&run, None)),
+        Ok(run) => reply(host, run, None).await,
         Err(FleetError::Host(error)) if has_run(host, run_id)? => Err(error),
         Err(error) if error.kind() == ErrorKind::Usage => Ok(refused(&error.to_string())),
         Err(_) => Ok(Reply::Declined),
@@ -141,7 +154,7 @@ async fn resume(host: &Host, run_id: &str, answer: Option<Answer>) -> Result<Rep
         }
     }
     match host.resume(run_id, Resume::with(parameters(&plan.workflow, [])?)).await {
-        Ok(run) => Ok(reply(&run, refusal)),
+        Ok(run) => reply(host, run, refusal).await,
         Err(HostError::Run(RunError::MissingSecrets(names))) => {
             Err(HostError::Unavailable(lacks_secret(names.first().map_or("", String::as_str))))
         }
@@ -161,11 +174,21 @@ fn refused(reason: &str) -> Reply {
     Reply::Ended(Outcome::bare(RunStatus::Failed, Some(reason)))
 }
 
-fn reply(run: &Run, refusal: Option<String>) -> Reply {
-    match run.waiting.clone() {
-        Some(waiting) => Reply::Waiting { question: Box::new(bounded(waiting)), refusal },
-        None => Reply::Ended(Outcome::of(run)),
+async fn reply(host: &Host, run: Run, refusal: Option<String>) -> Result<Reply, HostError> {
+    if let Some(waiting) = run.waiting {
+        return Ok(Reply::Waiting { question: Box::new(bounded(waiting)), refusal });
     }
+    let is_half_done =
+        run.status != RunStatus::Completed && host.run(&run.id).await?.delivered_guarded_action();
+    Ok(end_of(run, is_half_done))
+}
+
+fn end_of(mut run: Run, is_half_done: bool) -> Reply {
+    if is_half_done {
+        // First, since a long reason is cut short and a list shows only its first line.
+        run.error = Some(format!("{HALF_DONE}\n{}", run.error.unwrap_or_default()));
+    }
+    Reply::Ended(Outcome::of(&run))
 }
 
 fn bounded(mut question: Waiting) -> Waiting {

@@ -21,6 +21,7 @@ pub(super) const ALL: &[(&str, Check)] = &[
     ("clients", clients),
     ("limits", limits),
     ("prunes", mishaps::prunes),
+    ("regrets", mishaps::regrets),
 ];
 
 const JOBS: usize = 100;
@@ -170,14 +171,15 @@ fn cancels(farm: &mut Farm<'_>) -> Result<String> {
     };
 
     start(farm, "live", 3600)?;
-    farm.fleet(&["cancel", "live"])?.exits(0)?;
+    let live = farm.fleet(&["cancel", "live", "--by", "the clerk"])?.exits(0)?.json()?;
+    ensure!(live["reason"] == "cancelled by the clerk", "the cancel gave {live:#}");
     ends_idly(farm, "live")?;
 
     // Its wait is over by the time that its worker is back.
     start(farm, "orphan", 8)?;
     farm.kill_worker(host);
     eventually("its host shows as silent", || Ok(farm.status("orphan")?["host_silent"] == true))?;
-    farm.fleet(&["cancel", "orphan"])?.exits(0)?;
+    farm.fleet(&["cancel", "orphan"])?.exits(4)?.says(&["the job may act"])?;
     farm.start_worker(host, &[])?;
     ends_idly(farm, "orphan")?;
     Ok("a live job stopped; one cancelled while its worker was dead took no further step".into())

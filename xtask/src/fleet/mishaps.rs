@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::checks::{list, pay};
 use super::farm::Farm;
 use super::server::eventually;
-use crate::user::{step, workflow};
+use crate::user::{holds, step, workflow};
 
 fn run_of(job: &Value) -> Result<&str> {
     job["run"].as_str().with_context(|| format!("no run in {job:#}"))
@@ -34,4 +34,36 @@ pub(super) fn prunes(farm: &mut Farm<'_>) -> Result<String> {
     farm.start_worker(host, &[])?;
     farm.reaches("ask", "completed")?;
     Ok("runs that ended while their worker was down, pruned or not, ended their jobs".into())
+}
+
+pub(super) fn regrets(farm: &mut Farm<'_>) -> Result<String> {
+    let host = farm.add_host(1, json!({ "latency_ms": 500 }))?;
+    farm.start_worker(host, &[])?;
+    pay(farm, "paid")?;
+    farm.reaches("paid", "waiting")?;
+    farm.fleet(&["approve", "paid"])?.exits(0)?;
+    eventually("the payment has landed", || Ok(farm.payees()?.len() == 1))?;
+    let paid = farm.fleet(&["cancel", "paid"])?.exits(0)?.json()?;
+    let run = farm.on_host(host, &["show", run_of(&paid)?])?;
+    ensure!(paid["status"] == run["status"], "the run is {}, but: {paid:#}", run["status"]);
+    if paid["variables"]["receipt"] != "R-1001" {
+        holds(&paid["reason"].to_string(), &["approved or irreversible"])?;
+    }
+
+    // Another host's worker takes the cancel, but cannot know what the run did.
+    pay(farm, "unheard")?;
+    farm.reaches("unheard", "waiting")?;
+    farm.kill_worker(host);
+    let other = farm.add_host(1, json!({}))?;
+    farm.start_worker(other, &[])?;
+    farm.fleet(&["cancel", "unheard"])?.exits(4)?;
+    holds(&farm.reaches("unheard", "cancelled")?["reason"].to_string(), &["may have acted"])?;
+    farm.start_worker(host, &[])?;
+    eventually("its run is cancelled", || {
+        Ok(list(&farm.on_host(host, &["runs"])?).all(|run| run["status"] != "waiting"))
+    })?;
+    Ok(format!(
+        "a job cancelled after it paid is {}, as its run is; an unheard cancel said so",
+        run["status"]
+    ))
 }

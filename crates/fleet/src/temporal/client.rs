@@ -1,6 +1,6 @@
 //! Submitting jobs, and telling them things.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use temporalio_client::{
 use temporalio_common::data_converters::{PayloadConverter, RawValue};
 use temporalio_workflow::workflows::WorkflowImplementation;
 
-use super::workflow::{JOBS_QUEUE, JobWorkflow};
+use super::workflow::{JOBS_QUEUE, JobWorkflow, LAST_TURN};
 use super::{State, Status, failed, root_cause};
 use crate::payload::clipped;
 use crate::turn::Answer;
@@ -23,6 +23,8 @@ use crate::{FleetError, Job};
 
 const MAX_ID_BYTES: usize = 255;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Less than a job waits for its host, so that giving up is not taken for an answer.
+const CANCEL_PATIENCE: Duration = LAST_TURN.saturating_sub(Duration::from_secs(10));
 const POLL: Duration = Duration::from_millis(250);
 const REQUESTS_AT_ONCE: usize = 8;
 
@@ -159,16 +161,29 @@ impl Fleet {
         sent.map_err(about(id)).map(|()| *question)
     }
 
-    /// Asks a job to end, and returns the state that it was in. Its host then frees the phone.
-    pub async fn cancel(&self, id: &str, by: &str) -> Result<State, FleetError> {
-        let state = self.status(id).await?.state;
-        if !state.has_ended() {
-            let options =
-                WorkflowCancelOptions::builder().reason(format!("cancelled by {by}")).build();
-            let handle: Handle = self.client.get_workflow_handle(id);
-            handle.cancel(options).await.map_err(about(id))?;
+    /// Asks a job to end, and waits up to 20 s to learn how it did: it may have completed first.
+    /// One that is still queued will never begin. Any other that has not ended may still act.
+    pub async fn cancel(&self, id: &str, by: &str) -> Result<Status, FleetError> {
+        let before = self.status(id).await?;
+        if before.state.has_ended() {
+            return Ok(before);
         }
-        Ok(state)
+        let options = WorkflowCancelOptions::builder().reason(format!("cancelled by {by}")).build();
+        let handle: Handle = self.client.get_workflow_handle(id);
+        match handle.cancel(options).await.map_err(about(id)) {
+            // Temporal may say so of a job that has just ended.
+            Ok(()) | Err(FleetError::UnknownJob(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let deadline = Instant::now() + CANCEL_PATIENCE;
+        loop {
+            let status = self.status(id).await?;
+            let is_safe = status.state.has_ended() || status.state == State::Queued;
+            if is_safe || status.host_silent || Instant::now() > deadline {
+                return Ok(status);
+            }
+            tokio::time::sleep(POLL).await;
+        }
     }
 }
 

@@ -18,6 +18,7 @@ use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeTaskQ
 use super::client::{Fleet, Handle, about};
 use super::failed;
 use super::workflow::{SILENCE, STANDING, Standing};
+use crate::turn::UNSURE;
 use crate::{FleetError, Outcome};
 
 /// An idle worker is only heard from when it renews its long poll, once a minute.
@@ -123,7 +124,9 @@ impl Status {
         };
         let activity = found.raw().pending_activities.first();
         match (offer, waiting) {
-            _ if !is_open(found.status()) => status.end_with(outcome(&handle).await?),
+            (offer, _) if !is_open(found.status()) => {
+                status.end_with(outcome(&handle, offer.is_some()).await?);
+            }
             (None, _) => {}
             (Some(offer), Some(waiting)) => {
                 (status.state, status.waiting) = (State::Waiting, Some(waiting));
@@ -177,20 +180,23 @@ pub(super) fn is_open(status: WorkflowExecutionStatus) -> bool {
     matches!(status, WorkflowExecutionStatus::Running | WorkflowExecutionStatus::Paused)
 }
 
-async fn outcome(handle: &Handle) -> Result<Outcome, FleetError> {
+async fn outcome(handle: &Handle, had_phone: bool) -> Result<Outcome, FleetError> {
     let (status, reason) = match handle.get_result(Default::default()).await {
         Ok(outcome) => return Ok(outcome),
-        Err(WorkflowGetResultError::Cancelled { .. }) => (RunStatus::Cancelled, None),
+        Err(WorkflowGetResultError::Cancelled { .. }) => {
+            (RunStatus::Cancelled, "it was cancelled before it began".to_owned())
+        }
         Err(WorkflowGetResultError::Terminated { .. }) => {
-            (RunStatus::Cancelled, Some("it was terminated in Temporal".to_owned()))
+            (RunStatus::Cancelled, "it was terminated in Temporal".to_owned())
         }
         Err(WorkflowGetResultError::TimedOut) => {
-            (RunStatus::Failed, Some("its time in Temporal ran out".to_owned()))
+            (RunStatus::Failed, "its time in Temporal ran out".to_owned())
         }
-        Err(WorkflowGetResultError::Failed(why)) => (RunStatus::Failed, Some(why.to_string())),
+        Err(WorkflowGetResultError::Failed(why)) => (RunStatus::Failed, why.to_string()),
         Err(error) => return Err(failed(error)),
     };
-    Ok(Outcome::bare(status, reason.as_deref()))
+    let reason = if had_phone { format!("{reason}; {UNSURE}") } else { reason };
+    Ok(Outcome::bare(status, Some(&reason)))
 }
 
 async fn is_polled(client: &Client, queue: String) -> Result<bool, FleetError> {

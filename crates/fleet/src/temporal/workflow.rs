@@ -12,14 +12,14 @@ use temporalio_common::RetryPolicy;
 use temporalio_common::data_converters::RawValue;
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{
-    ActivityExecutionError, ActivityOptions, MemoValue, SyncWorkflowContext, WorkflowContext,
-    WorkflowResult, WorkflowTermination,
+    ActivityExecutionError, ActivityOptions, MemoValue, SyncWorkflowContext,
+    WorkflowCancellationToken, WorkflowContext, WorkflowResult, WorkflowTermination,
 };
 
 use super::worker::{Claims, Turns};
 use crate::Outcome;
 use crate::job::check_label;
-use crate::turn::{Answer, Reply, Turn};
+use crate::turn::{Answer, Reply, Turn, UNSURE};
 
 /// Where jobs are submitted.
 pub(super) const JOBS_QUEUE: &str = "jobs";
@@ -29,6 +29,8 @@ pub(super) const STANDING: &str = "tapline";
 pub(super) const SILENCE: Duration = Duration::from_secs(10);
 /// Temporal wants a bound on a turn, but it is the heartbeat that notices a dead host.
 const LONGEST_TURN: Duration = Duration::from_secs(365 * 24 * 3600);
+/// How long a cancelled job waits to hear from its host how its run ended.
+pub(super) const LAST_TURN: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_DELAY: Duration = Duration::from_secs(5);
 
 /// Where the workers with `label`, or all of them, offer their phones.
@@ -86,11 +88,15 @@ impl JobWorkflow {
                 .retry_policy(forever())
                 .build();
             let offer = ctx.execute_activity(Claims::claim, (), options).await.map_err(ended)?;
-            if let Some(outcome) = run_on(ctx, offer, job.clone()).await? {
-                return Ok(outcome);
+            match run_on(ctx, &offer, job.clone()).await {
+                Ok(None) => {}
+                Ok(Some(outcome)) => return Ok(outcome),
+                Err(WorkflowTermination::Cancelled { .. }) => return cancel_on(ctx, offer).await,
+                Err(other) => return Err(other),
             }
             publish(ctx, Standing::default())?;
-            if ctx.continue_as_new_suggested() {
+            // A new execution would not inherit a cancel.
+            if ctx.continue_as_new_suggested() && !ctx.cancellation_token().is_cancelled() {
                 ctx.continue_as_new(input.clone(), Default::default())?;
             }
         }
@@ -114,11 +120,12 @@ impl JobWorkflow {
 /// Sees the job through on one phone, unless that declines to start it.
 async fn run_on(
     ctx: &WorkflowContext<JobWorkflow>,
-    offer: Offer,
+    offer: &Offer,
     job: Value,
 ) -> WorkflowResult<Option<Outcome>> {
     let here = || Standing { offer: Some(offer.clone()), ..Standing::default() };
-    let mut turn = Turn { run: offer.run.clone(), job: Some(job), answer: None };
+    let mut turn =
+        Turn { run: offer.run.clone(), job: Some(job), answer: None, cancelled_by: None };
     loop {
         publish(ctx, here())?;
         // No schedule-to-start timeout: a job that went elsewhere would repeat what it did here.
@@ -137,8 +144,28 @@ async fn run_on(
         }
         ctx.wait_condition(|job| job.answer.is_some() || job.is_woken).await?;
         let answer = ctx.state_mut(|job| std::mem::take(job).answer);
-        turn = Turn { run: offer.run.clone(), job: None, answer };
+        turn = Turn { run: offer.run.clone(), job: None, answer, cancelled_by: None };
     }
+}
+
+/// Only the journal knows how far a run came before the cancel reached it. It may have completed.
+async fn cancel_on(ctx: &WorkflowContext<JobWorkflow>, offer: Offer) -> WorkflowResult<Outcome> {
+    let reason = ctx.cancellation_token().reason().unwrap_or_default();
+    let by = reason.strip_prefix("cancelled by ").unwrap_or("a Temporal client");
+    let turn =
+        Turn { run: offer.run.clone(), job: None, answer: None, cancelled_by: Some(by.into()) };
+    let options = ActivityOptions::with_schedule_to_close_timeout(LAST_TURN)
+        .task_queue(offer.queue.clone())
+        .heartbeat_timeout(SILENCE)
+        .retry_policy(forever())
+        .cancellation_token(WorkflowCancellationToken::new())
+        .build();
+    publish(ctx, Standing { offer: Some(offer), ..Standing::default() })?;
+    if let Ok(Reply::Ended(outcome)) = ctx.execute_activity(Turns::drive, turn, options).await {
+        return Ok(outcome);
+    }
+    let reason = format!("cancelled by {by}, but its host did not answer; {UNSURE}");
+    Ok(Outcome::bare(RunStatus::Cancelled, Some(&reason)))
 }
 
 /// An argument that the SDK cannot decode would block the job for good, so they all come in raw.

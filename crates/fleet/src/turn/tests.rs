@@ -26,10 +26,16 @@ impl Farm {
     }
 
     async fn take(&self, name: &str, job: Option<Value>, answer: Option<Answer>) -> Reply {
-        Turn { run: run_id(name, EXECUTION), job, answer }
+        Turn { run: run_id(name, EXECUTION), job, answer, cancelled_by: None }
             .take(&self.host, "sim", &self.book)
             .await
             .unwrap()
+    }
+
+    async fn cancel(&self, name: &str) -> Reply {
+        let (run, cancelled_by) = (run_id(name, EXECUTION), Some("Ann".to_owned()));
+        let turn = Turn { run, job: None, answer: None, cancelled_by };
+        turn.take(&self.host, "sim", &self.book).await.unwrap()
     }
 
     fn prune(&self) -> usize {
@@ -101,7 +107,12 @@ async fn an_interrupted_job_keeps_its_phone_and_goes_on() {
     let farm = Farm::new();
     let stopping = farm.host.with(|options| options.stop = Default::default());
     stopping.options().stop.raise();
-    let turn = Turn { run: run_id("a", EXECUTION), job: Some(open_lab()), answer: None };
+    let turn = Turn {
+        run: run_id("a", EXECUTION),
+        job: Some(open_lab()),
+        answer: None,
+        cancelled_by: None,
+    };
     assert_eq!(
         turn.take(&stopping, "sim", &farm.book).await.unwrap_err().kind(),
         ErrorKind::Stopped
@@ -136,6 +147,30 @@ async fn a_job_that_was_only_noted_or_was_handed_back_still_runs() {
     assert_eq!(farm.take("b", Some(open_lab()), None).await, Reply::Declined);
     farm.take("a", None, denial).await;
     assert_eq!(ended(farm.take("b", Some(open_lab()), None).await).0, RunStatus::Completed);
+}
+
+#[tokio::test]
+async fn a_cancel_tells_how_far_the_run_came() {
+    let farm = Farm::new();
+    let cancelled = |reason: &str| (RunStatus::Cancelled, reason.to_owned());
+    assert_eq!(ended(farm.cancel("a").await), cancelled("cancelled by Ann before it began"));
+
+    farm.take("b", Some(two_approvals()), None).await;
+    assert_eq!(ended(farm.cancel("b").await), cancelled("cancelled by Ann"));
+
+    let approval = answer(&farm.take("c", Some(two_approvals()), None).await, Decision::Approve);
+    farm.take("c", None, approval).await;
+    let half_done = cancelled(&format!("{HALF_DONE}\ncancelled by Ann"));
+    assert_eq!(ended(farm.cancel("c").await), half_done);
+    farm.prune();
+    assert_eq!(ended(farm.cancel("c").await), half_done);
+}
+
+#[tokio::test]
+async fn a_cancel_that_comes_too_late_leaves_the_outcome() {
+    let farm = Farm::new();
+    let completed = farm.take("a", Some(open_lab()), None).await;
+    assert_eq!(farm.cancel("a").await, completed);
 }
 
 #[test]

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 use serde_json::json;
-use tapline_fleet::Fleet;
+use tapline_fleet::{Fleet, State};
 use tapline_host::model::Decision;
 
+use super::status::in_words;
 use crate::commands::Context;
 use crate::exit::Exit;
-use crate::output::{inline, print, print_json};
+use crate::output::{inline, print, print_json, shell_word, tell};
 use crate::person;
 
 #[derive(Args)]
@@ -23,15 +24,21 @@ pub(super) struct Cancel {
 impl Cancel {
     pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
         let by = self.by.unwrap_or_else(person::name);
-        let before = Fleet::connect().await?.cancel(&self.job, &by).await?;
-        let job = inline(&self.job);
-        match before {
-            _ if context.json => print_json(&json!({ "id": self.job, "was": before })),
-            ended if ended.has_ended() => {
-                print(format_args!("job {job} had already ended: {ended}"))
+        let job = Fleet::connect().await?.cancel(&self.job, &by).await?;
+        if context.json { print_json(&job) } else { print(in_words(&job)) }?;
+        match job.state {
+            State::Cancelled => {}
+            State::Queued => tell("it is being cancelled, and will not begin"),
+            ended if ended.has_ended() => tell("the cancel came too late"),
+            _ => {
+                tell("Temporal keeps the cancel, but until the job's host has it, the job may act");
+                tell(format_args!(
+                    "to see how it ends: tapline fleet status {} --wait",
+                    shell_word(&job.id)
+                ));
+                return Ok(Exit::Unavailable);
             }
-            _ => print(format_args!("job {job} is being cancelled")),
-        }?;
+        }
         Ok(Exit::Completed)
     }
 }

@@ -95,7 +95,7 @@ fn state(job: &Status) -> String {
     format!("{}{}{silence}", job.state, need.unwrap_or_default())
 }
 
-fn in_words(job: &Status) -> String {
+pub(super) fn in_words(job: &Status) -> String {
     let style = match job.state {
         State::Completed => GOOD,
         State::Failed | State::Cancelled => BAD,

@@ -74,7 +74,7 @@ impl Turns {
         let job = job_of(&turn.run).map_or(turn.run.as_str(), |(job, _)| job).to_owned();
         let log = |what: &str| phones.log(&format!("{phone}: job {job}: {what}"));
         // An attempt that follows an error is not news, though its error may be.
-        if ctx.info().attempt == 1 {
+        if ctx.info().attempt == 1 && turn.cancelled_by.is_none() {
             log(if turn.job.is_some() { "taken" } else { "going on" });
         }
 
@@ -100,9 +100,11 @@ impl Turns {
 }
 
 impl Turns {
-    /// Temporal also cancels a turn after an outage, so that only stops the run. The sweep ends it.
+    /// Temporal also cancels a turn after an outage, so that only stops the run.
     async fn take(&self, ctx: &ActivityContext, turn: Turn) -> Result<Reply, HostError> {
-        check_wanted(ctx).await?;
+        if turn.cancelled_by.is_none() {
+            check_wanted(ctx).await?;
+        }
         let stop = Stop::default();
         let host = self.phones.host.with(|options| options.stop = stop.clone());
         let (phone, book) = (self.phone.clone(), self.book.clone());
