@@ -22,6 +22,7 @@ pub(super) const ALL: &[(&str, Check)] = &[
     ("limits", limits),
     ("prunes", mishaps::prunes),
     ("regrets", mishaps::regrets),
+    ("settings", mishaps::settings),
 ];
 
 const JOBS: usize = 100;

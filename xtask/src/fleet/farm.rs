@@ -101,6 +101,22 @@ impl<'a> Farm<'a> {
         self.hosts[host].user.tapline(&[&["--json"], args].concat())?.exits(0)?.json()
     }
 
+    /// Runs `tapline fleet ...` at a host's terminal, with one setting changed. It must end by itself.
+    pub(super) fn astray(
+        &self,
+        host: usize,
+        (name, value): (&str, &str),
+        args: &[&str],
+    ) -> Result<String> {
+        let user = &self.hosts[host].user;
+        let log = user.home().join("astray.log");
+        fs::write(&log, "")?;
+        let mut process =
+            Process::start(user.command(&["fleet"]).args(args).env(name, value), &log)?;
+        eventually("the command has given up", || Ok(!process.is_alive()?))?;
+        Ok(fs::read_to_string(log)?)
+    }
+
     pub(super) fn status(&self, job: &str) -> Result<Value> {
         self.fleet(&["status", job])?.exits(0)?.json()
     }

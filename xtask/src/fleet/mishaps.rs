@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::checks::{list, pay};
 use super::farm::Farm;
-use super::server::eventually;
+use super::server::{Server, eventually};
 use crate::user::{holds, step, workflow};
 
 fn run_of(job: &Value) -> Result<&str> {
@@ -66,4 +66,26 @@ pub(super) fn regrets(farm: &mut Farm<'_>) -> Result<String> {
         "a job cancelled after it paid is {}, as its run is; an unheard cancel said so",
         run["status"]
     ))
+}
+
+pub(super) fn settings(farm: &mut Farm<'_>) -> Result<String> {
+    let host = farm.add_host(1, json!({}))?;
+    farm.start_worker(host, &[])?;
+    pay(farm, "kept")?;
+    farm.reaches("kept", "waiting")?;
+    farm.kill_worker(host);
+
+    // Its namespace is called `default` too.
+    let other = Server::start()?;
+    let said =
+        farm.astray(host, ("TEMPORAL_ADDRESS", &other.address()), &["worker", "-d", "sim:0"])?;
+    holds(&said, &["this store serves the Temporal namespace"])?;
+    drop(other);
+
+    farm.server.kill();
+    farm.server.restart()?;
+    farm.fleet(&["approve", "kept"])?.exits(0)?;
+    farm.start_worker(host, &[])?;
+    farm.reaches("kept", "completed")?;
+    Ok("wrong settings were refused, and a waiting job outlasted them".into())
 }

@@ -8,11 +8,14 @@ use tapline_host::Host;
 use tapline_host::model::{Decision, MAX_VARIABLE_BYTES, Waiting};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
+use temporalio_client::grpc::WorkflowService;
+use temporalio_client::tonic::Request;
 use temporalio_client::{
-    Client, ClientOptions, WorkflowCancelOptions, WorkflowHandle, WorkflowIdReusePolicy,
-    WorkflowListOptions, WorkflowStartOptions,
+    Client, ClientOptions, NamespacedClient, WorkflowCancelOptions, WorkflowHandle,
+    WorkflowIdReusePolicy, WorkflowListOptions, WorkflowStartOptions,
 };
 use temporalio_common::data_converters::{PayloadConverter, RawValue};
+use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 use temporalio_workflow::workflows::WorkflowImplementation;
 
 use super::workflow::{JOBS_QUEUE, JobWorkflow, LAST_TURN};
@@ -66,6 +69,15 @@ impl Fleet {
         Err(FleetError::Temporal(format!(
             "cannot reach Temporal at {address}: {why}; start it, or set TEMPORAL_ADDRESS"
         )))
+    }
+
+    /// The namespace's name and id. The id tells it from its namesakes on other servers.
+    pub(super) async fn namespace(&self) -> Result<String, FleetError> {
+        let name = self.client.namespace();
+        let request = DescribeNamespaceRequest { namespace: name.clone(), ..Default::default() };
+        let found = self.client.clone().describe_namespace(Request::new(request)).await;
+        let info = found.map_err(failed)?.into_inner().namespace_info.unwrap_or_default();
+        Ok(format!("`{name}` ({})", info.id))
     }
 
     /// Refuses an id that [`submit`](Self::submit) would.

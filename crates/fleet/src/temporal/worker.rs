@@ -77,7 +77,7 @@ impl Worker {
         let fence = if self.may_install { Policy::default() } else { no_installs()? };
         let host = self.host.with(|options| options.policy = options.policy.and(&fence));
         let stop = host.options().stop.clone();
-        let phones = Arc::new(Phones::open(host, &self.devices).await?);
+        let phones = Arc::new(Phones::open(host, &fleet.namespace().await?, &self.devices).await?);
 
         let runtime = Runtime::from_current_tokio(Default::default()).map_err(failed)?;
         let poll = |options| poll(&runtime, fleet, options, &stop).boxed_local();

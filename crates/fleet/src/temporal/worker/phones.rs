@@ -44,7 +44,11 @@ struct Seat {
 }
 
 impl Phones {
-    pub(super) async fn open(host: Host, names: &[String]) -> Result<Self, HostError> {
+    pub(super) async fn open(
+        host: Host,
+        namespace: &str,
+        names: &[String],
+    ) -> Result<Self, HostError> {
         let mut named = BTreeMap::new();
         for name in names {
             let is_on_adb = !matches!(name.split(':').next(), Some("sim" | "recorded"));
@@ -54,7 +58,7 @@ impl Phones {
             named.insert(id, is_on_adb);
         }
         let phones = Self {
-            identity: Identity::of(&host)?,
+            identity: Identity::of(&host, namespace)?,
             host,
             takes_all: names.is_empty(),
             seats: Mutex::default(),
