@@ -81,6 +81,8 @@ pub(super) fn settings(farm: &mut Farm<'_>) -> Result<String> {
         farm.astray(host, ("TEMPORAL_ADDRESS", &other.address()), &["worker", "-d", "sim:0"])?;
     holds(&said, &["this store serves the Temporal namespace"])?;
     drop(other);
+    let said = farm.astray(host, ("TEMPORAL_TLS", "true"), &["status"])?;
+    holds(&said, &["check TEMPORAL_TLS,"])?;
 
     farm.server.kill();
     farm.server.restart()?;

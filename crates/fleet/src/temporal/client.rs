@@ -1,29 +1,30 @@
 //! Submitting jobs, and telling them things.
 
+use std::io;
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use tapline_host::Host;
 use tapline_host::model::{Decision, MAX_VARIABLE_BYTES, Waiting};
-use temporalio_client::envconfig::LoadClientConfigProfileOptions;
-use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
+use temporalio_client::errors::{ClientConnectError, WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::grpc::WorkflowService;
 use temporalio_client::tonic::Request;
 use temporalio_client::{
-    Client, ClientOptions, NamespacedClient, WorkflowCancelOptions, WorkflowHandle,
-    WorkflowIdReusePolicy, WorkflowListOptions, WorkflowStartOptions,
+    Client, NamespacedClient, WorkflowCancelOptions, WorkflowHandle, WorkflowIdReusePolicy,
+    WorkflowListOptions, WorkflowStartOptions,
 };
 use temporalio_common::data_converters::{PayloadConverter, RawValue};
 use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 use temporalio_workflow::workflows::WorkflowImplementation;
 
 use super::workflow::{JOBS_QUEUE, JobWorkflow, LAST_TURN};
-use super::{State, Status, failed, root_cause};
+use super::{State, Status, causes, failed, root_cause, settings};
 use crate::payload::clipped;
 use crate::turn::Answer;
 use crate::{FleetError, Job};
 
+const START_IT: &str = "start it, or set TEMPORAL_ADDRESS";
 const MAX_ID_BYTES: usize = 255;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Less than a job waits for its host, so that giving up is not taken for an answer.
@@ -52,23 +53,18 @@ pub enum Submitted {
 impl Fleet {
     /// Connects by Temporal's usual settings: `TEMPORAL_ADDRESS` and its kin, or `temporal.toml`.
     pub async fn connect() -> Result<Self, FleetError> {
-        let (mut connection, client) =
-            ClientOptions::load_from_config(LoadClientConfigProfileOptions::default())
-                .map_err(|error| FleetError::Invalid(format!("Temporal's settings: {error}")))?;
+        let (mut connection, client) = settings::load()?;
         if connection.identity.is_empty() {
             connection.identity = format!("tapline-{}@{}", std::process::id(), host_name());
         }
         let address = connection.target.origin().ascii_serialization();
-        let why = match tokio::time::timeout(CONNECT_TIMEOUT, Client::connect(connection, client))
-            .await
-        {
+        let connecting = Client::connect(connection, client);
+        let why = match tokio::time::timeout(CONNECT_TIMEOUT, connecting).await {
             Ok(Ok(client)) => return Ok(Self { client }),
-            Ok(Err(error)) => root_cause(&error),
-            Err(_) => "it does not answer".to_owned(),
+            Ok(Err(error)) => format!("{}; {}", root_cause(&error), advice(&error)),
+            Err(_) => format!("it does not answer; {START_IT}"),
         };
-        Err(FleetError::Temporal(format!(
-            "cannot reach Temporal at {address}: {why}; start it, or set TEMPORAL_ADDRESS"
-        )))
+        Err(FleetError::Temporal(format!("cannot reach Temporal at {address}: {why}")))
     }
 
     /// The namespace's name and id. The id tells it from its namesakes on other servers.
@@ -196,6 +192,21 @@ impl Fleet {
             }
             tokio::time::sleep(POLL).await;
         }
+    }
+}
+
+fn advice(error: &ClientConnectError) -> &'static str {
+    // That is how rustls reports a handshake that failed.
+    let is_tls = |error: &io::Error| error.kind() == io::ErrorKind::InvalidData;
+    match error {
+        ClientConnectError::DnsResolutionError { .. } => "check TEMPORAL_ADDRESS",
+        ClientConnectError::TonicTransportError(_)
+            if causes(error).filter_map(|cause| cause.downcast_ref()).any(is_tls) =>
+        {
+            "check TEMPORAL_TLS, TEMPORAL_TLS_SERVER_CA_CERT_PATH and TEMPORAL_TLS_SERVER_NAME"
+        }
+        ClientConnectError::TonicTransportError(_) => START_IT,
+        _ => "check TEMPORAL_ADDRESS, TEMPORAL_API_KEY and the TLS settings",
     }
 }
 
