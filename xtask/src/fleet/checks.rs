@@ -23,6 +23,7 @@ pub(super) const ALL: &[(&str, Check)] = &[
     ("prunes", mishaps::prunes),
     ("regrets", mishaps::regrets),
     ("settings", mishaps::settings),
+    ("rows", mishaps::rows),
 ];
 
 const JOBS: usize = 100;

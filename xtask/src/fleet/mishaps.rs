@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::checks::{list, pay};
+use super::checks::{list, pay, submit_payment};
 use super::farm::Farm;
 use super::server::{Server, eventually};
 use crate::user::{holds, step, workflow};
@@ -90,4 +90,19 @@ pub(super) fn settings(farm: &mut Farm<'_>) -> Result<String> {
     farm.start_worker(host, &[])?;
     farm.reaches("kept", "completed")?;
     Ok("wrong settings were refused, and a waiting job outlasted them".into())
+}
+
+pub(super) fn rows(farm: &mut Farm<'_>) -> Result<String> {
+    let submit = |farm: &Farm<'_>, id: &str, rows: &str, flags: &[&str]| {
+        farm.write("rows.csv", rows)?;
+        submit_payment(farm, &[&["--rows", "rows.csv", "--id", id], flags].concat())
+    };
+    let jobs = |farm: &Farm<'_>| anyhow::Ok(list(&farm.fleet(&["status"])?.json()?).count());
+    let id = "May's \"bills\"";
+    submit(farm, id, "payee\nGas\nWater\n", &[])?.exits(0)?;
+    eventually("the jobs are listed", || Ok(jobs(farm)? == 2))?;
+    submit(farm, id, "payee\nGas\nWater\n", &["--key", "payee"])?.exits(2)?.says(&["--key"])?;
+    submit(farm, id, "payee,note\nGas,a\nWater,b\n", &[])?.exits(2)?.says(&["columns"])?;
+    submit(farm, id, "payee\nRent\nGas\nWater\n", &[])?.exits(0)?.says(&["1 new job"])?;
+    Ok("another key or column repeated no row".into())
 }

@@ -1,6 +1,7 @@
 //! Submitting jobs, and telling them things.
 
 use std::io;
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, stream};
@@ -121,6 +122,25 @@ impl Fleet {
         // The list lags, so it may name a job that Temporal has just forgotten.
         let known = |status: &Result<_, _>| !matches!(status, Err(FleetError::UnknownJob(_)));
         statuses.filter(|status| std::future::ready(known(status))).try_collect().await
+    }
+
+    /// The id of some job that starts with `prefix`, and whose rest passes `is_wanted`. A job that
+    /// was submitted a moment ago may be missed.
+    pub async fn find(
+        &self,
+        prefix: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>, FleetError> {
+        // How a query takes quotes depends on the server's database, so it gets none.
+        let plain = prefix.split(['\'', '"', '\\']).next().unwrap_or_default();
+        let query = format!("WorkflowType = 'job' AND WorkflowId STARTS_WITH '{plain}'");
+        let mut listed = pin!(self.client.list_workflows(query, WorkflowListOptions::default()));
+        while let Some(job) = listed.try_next().await.map_err(failed)? {
+            if job.id().strip_prefix(prefix).is_some_and(&is_wanted) {
+                return Ok(Some(job.id().to_owned()));
+            }
+        }
+        Ok(None)
     }
 
     /// Waits until the job has ended or needs a person, through any outage of the server.

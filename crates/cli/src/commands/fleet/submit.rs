@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tapline_fleet::{Fleet, FleetError, Job, Submitted};
 use tapline_host::model::{Variables, Workflow};
 use tapline_host::runner::Start;
-use tapline_host::{Host, HostError, RowOptions, Rows, parameters, read_file, schema};
+use tapline_host::{Host, HostError, Row, RowOptions, Rows, parameters, read_file, schema};
 
 use super::status::{exit_of, follow, list, show};
 use crate::commands::Context;
@@ -70,11 +70,10 @@ impl Submit {
         let options = RowOptions::default().key(self.key.clone()).encoding(self.encoding.clone());
         let rows = Rows::read(path, &plan.workflow, &options.shared(given.clone()))?;
         rows.remarks().iter().for_each(|remark| note(remark));
-        let jobs = rows.iter().map(|row| {
-            let variables = given.clone().into_iter().chain(row.variables()).collect();
-            (row.number(), format!("{id}.{}", row.identity()), job.clone().parameters(variables))
-        });
-        self.many(context, &host, &id, jobs).await
+        let job_of = |row: Row<'_>| {
+            job.clone().parameters(given.clone().into_iter().chain(row.variables()).collect())
+        };
+        self.many(context, &host, &id, &rows, job_of).await
     }
 
     /// The values of `-p`. This machine's own secrets are left behind.
@@ -115,24 +114,26 @@ impl Submit {
         context: &Context,
         host: &Host,
         prefix: &str,
-        jobs: impl Iterator<Item = (u32, String, Job)>,
+        rows: &Rows,
+        job_of: impl Fn(Row<'_>) -> Job,
     ) -> Result<Exit> {
-        let mut jobs = jobs.peekable();
-        if let Some((_, id, job)) = jobs.peek() {
-            Fleet::check_id(id).and_then(|()| job.check(host))?;
+        if let Some(row) = rows.get(0) {
+            Fleet::check_id(&id_of(prefix, row)).and_then(|()| job_of(row).check(host))?;
         }
         let fleet = Fleet::connect().await?;
-        // Said first, since the process may be killed halfway.
-        if self.id.is_none() {
-            advise_retry(prefix);
+        match self.id {
+            Some(_) => check_same_rows(&fleet, prefix, rows).await?,
+            // Said first, since the process may be killed halfway.
+            None => advise_retry(prefix),
         }
         let mut sent = Vec::new();
-        for (row, id, job) in jobs {
-            let is_new = fleet.submit(host, &id, &job).await? == Submitted::New;
+        for row in rows.iter() {
+            let id = id_of(prefix, row);
+            let is_new = fleet.submit(host, &id, &job_of(row)).await? == Submitted::New;
             if !self.wait && !context.json {
                 print(&id)?;
             }
-            sent.push((row, id, is_new));
+            sent.push((row.number(), id, is_new));
         }
         let new = sent.iter().filter(|(.., is_new)| *is_new).count();
         tell(format_args!("{}, {} submitted before", count(new, "new job"), sent.len() - new));
@@ -150,6 +151,28 @@ impl Submit {
         }
         Ok(Exit::Completed)
     }
+}
+
+fn id_of(prefix: &str, row: Row<'_>) -> String {
+    format!("{prefix}.{}", row.identity())
+}
+
+/// Another key or another column gives every row a new id, and so would repeat them all.
+async fn check_same_rows(fleet: &Fleet, prefix: &str, rows: &Rows) -> Result<()> {
+    let Some(sample) = rows.get(0).map(|row| row.identity()) else { return Ok(()) };
+    let is_a_rows = |rest: &str| !rest.contains('.') && rest.find('-') == sample.find('-');
+    let Some(earlier) = fleet.find(&format!("{prefix}."), is_a_rows).await? else { return Ok(()) };
+    for row in rows.iter() {
+        match fleet.status(&id_of(prefix, row)).await {
+            Err(FleetError::UnknownJob(_)) => {}
+            known => return Ok(known.map(drop)?),
+        }
+    }
+    bail!(
+        "rows were submitted under this --id before, such as job {earlier}, but none of these \
+         matches one; if --key or the columns have changed, put them back, and if the rows are \
+         all new, use another --id"
+    )
 }
 
 /// A preset's name, or a file's content: the worker never opens a file that a job names.
