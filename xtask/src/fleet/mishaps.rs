@@ -104,5 +104,11 @@ pub(super) fn rows(farm: &mut Farm<'_>) -> Result<String> {
     submit(farm, id, "payee\nGas\nWater\n", &["--key", "payee"])?.exits(2)?.says(&["--key"])?;
     submit(farm, id, "payee,note\nGas,a\nWater,b\n", &[])?.exits(2)?.says(&["columns"])?;
     submit(farm, id, "payee\nRent\nGas\nWater\n", &[])?.exits(0)?.says(&["1 new job"])?;
-    Ok("another key or column repeated no row".into())
+
+    let host = farm.add_host(1, json!({}))?;
+    farm.start_worker(host, &[])?;
+    let jobs = submit(farm, id, "payee\nRent\nGas\nWater\n", &["--wait"])?.exits(3)?.json()?;
+    let count = |status: &str| list(&jobs).filter(|job| job["status"] == status).count();
+    ensure!((count("waiting"), count("queued")) == (1, 2), "the jobs are: {jobs:#}");
+    Ok("another key or column repeated no row; --wait ended when a row kept the only phone".into())
 }

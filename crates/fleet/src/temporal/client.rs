@@ -30,6 +30,8 @@ const MAX_ID_BYTES: usize = 255;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Less than a job waits for its host, so that giving up is not taken for an answer.
 const CANCEL_PATIENCE: Duration = LAST_TURN.saturating_sub(Duration::from_secs(10));
+/// How long a free phone may take to begin a queued job.
+const HANDOVER: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(250);
 const REQUESTS_AT_ONCE: usize = 8;
 
@@ -143,21 +145,58 @@ impl Fleet {
         Ok(None)
     }
 
-    /// Waits until the job has ended or needs a person, through any outage of the server.
-    /// `watch` is shown each reading on the way.
+    /// Waits until each job has ended or needs a person, through any outage of the server. Once
+    /// one needs a person and none runs, it gives up on those that are queued, perhaps for that
+    /// job's phone. `watch` is shown a job that is waited for, or the outage.
     pub async fn wait(
         &self,
-        id: &str,
+        ids: &[&str],
         mut watch: impl FnMut(Result<&Status, &FleetError>),
-    ) -> Result<Status, FleetError> {
+    ) -> Result<Vec<Status>, FleetError> {
+        let (mut jobs, mut last_move) = (Vec::new(), Instant::now());
         loop {
-            match self.status(id).await {
-                Ok(status) if status.is_at_rest() => return Ok(status),
-                reading @ (Ok(_) | Err(FleetError::Temporal(_))) => watch(reading.as_ref()),
+            let began = Instant::now();
+            match self.refresh(ids, &mut jobs).await {
+                Ok(true) => last_move = Instant::now(),
+                Ok(false) => {}
+                Err(error @ FleetError::Temporal(_)) => {
+                    watch(Err(&error));
+                    tokio::time::sleep(POLL).await;
+                    continue;
+                }
                 Err(error) => return Err(error),
             }
-            tokio::time::sleep(POLL).await;
+            let is_stuck =
+                began > last_move + HANDOVER && jobs.iter().any(|job| job.state == State::Waiting);
+            let queued = || jobs.iter().find(|job| job.state == State::Queued && !is_stuck);
+            match jobs.iter().find(|job| job.is_under_way()).or_else(queued) {
+                Some(job) => watch(Ok(job)),
+                None => return Ok(jobs),
+            }
+            tokio::time::sleep(POLL.max(began.elapsed())).await;
         }
+    }
+
+    /// Reads the open jobs again, up to the first that is under way. Tells whether any has moved.
+    async fn refresh(&self, ids: &[&str], jobs: &mut Vec<Status>) -> Result<bool, FleetError> {
+        let mut has_moved = false;
+        for (place, id) in ids.iter().enumerate() {
+            let before = jobs.get(place).map(|job| job.state);
+            if before.is_some_and(State::has_ended) {
+                continue;
+            }
+            let job = self.status(id).await?;
+            let is_under_way = job.is_under_way();
+            has_moved |= before != Some(job.state);
+            match jobs.get_mut(place) {
+                Some(known) => *known = job,
+                None => jobs.push(job),
+            }
+            if is_under_way {
+                return Ok(true);
+            }
+        }
+        Ok(has_moved)
     }
 
     /// Answers the question that the job has open, and returns that question. With a `number`, it

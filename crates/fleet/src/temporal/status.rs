@@ -141,9 +141,9 @@ impl Status {
         Ok(status)
     }
 
-    /// Whether nothing more will happen unless a person acts.
-    pub(super) fn is_at_rest(&self) -> bool {
-        self.state.has_ended() || self.state == State::Waiting && !self.has_news
+    /// Whether it has a phone, and will get further without a person.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.state == State::Running || self.state == State::Waiting && self.has_news
     }
 
     fn end_with(&mut self, Outcome { status, reason, variables, omitted }: Outcome) {

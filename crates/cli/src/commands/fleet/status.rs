@@ -29,28 +29,32 @@ impl Show {
         let fleet = Fleet::connect().await?;
         match self.job {
             None => list(context, &fleet.jobs(self.limit).await?)?,
-            Some(id) if self.wait => return show(context, &follow(&fleet, &id).await?),
+            Some(id) if self.wait => return show_at_rest(context, &fleet, &id).await,
             Some(id) => _ = show(context, &fleet.status(&id).await?)?,
         }
         Ok(Exit::Completed)
     }
 }
 
-/// Waits until a job ends or needs a person, telling of each change.
-pub(super) async fn follow(fleet: &Fleet, id: &str) -> Result<Status> {
+pub(super) async fn show_at_rest(context: &Context, fleet: &Fleet, id: &str) -> Result<Exit> {
+    follow(fleet, &[id]).await?.iter().try_fold(Exit::Completed, |_, job| show(context, job))
+}
+
+/// Waits until the jobs end or need a person, telling of each change.
+pub(super) async fn follow(fleet: &Fleet, ids: &[&str]) -> Result<Vec<Status>> {
     let mut told = String::new();
-    let status = fleet.wait(id, |reading| {
+    let jobs = fleet.wait(ids, |reading| {
         let news = reading.map_or_else(|error| inline(&error.to_string()), in_words);
         if news != told {
             tell(&news);
             told = news;
         }
     });
-    Ok(status.await?)
+    Ok(jobs.await?)
 }
 
 /// Prints one job, and gives the code with which a run in its state exits.
-pub(super) fn show(context: &Context, job: &Status) -> Result<Exit> {
+fn show(context: &Context, job: &Status) -> Result<Exit> {
     if context.json {
         print_json(job)?;
     } else {

@@ -10,7 +10,7 @@ use tapline_host::model::{Variables, Workflow};
 use tapline_host::runner::Start;
 use tapline_host::{Host, HostError, Row, RowOptions, Rows, parameters, read_file, schema};
 
-use super::status::{exit_of, follow, list, show};
+use super::status::{exit_of, follow, list, show_at_rest};
 use crate::commands::Context;
 use crate::commands::run::load;
 use crate::exit::Exit;
@@ -100,7 +100,7 @@ impl Submit {
             note(&format!("there is already a job {id}, and it is left as it is"));
         }
         if self.wait {
-            return show(context, &follow(&fleet, id).await?);
+            return show_at_rest(context, &fleet, id).await;
         } else if context.json {
             print_json(&json!({ "id": id, "new": submitted == Submitted::New }))?;
         } else {
@@ -139,10 +139,8 @@ impl Submit {
         tell(format_args!("{}, {} submitted before", count(new, "new job"), sent.len() - new));
 
         if self.wait {
-            let mut statuses = Vec::new();
-            for (_, id, _) in &sent {
-                statuses.push(follow(&fleet, id).await?);
-            }
+            let ids: Vec<_> = sent.iter().map(|(_, id, _)| id.as_str()).collect();
+            let statuses = follow(&fleet, &ids).await?;
             list(context, &statuses)?;
             return Ok(statuses.iter().map(exit_of).max().unwrap_or(Exit::Completed));
         } else if context.json {
