@@ -24,6 +24,7 @@ pub(super) const ALL: &[(&str, Check)] = &[
     ("regrets", mishaps::regrets),
     ("settings", mishaps::settings),
     ("rows", mishaps::rows),
+    ("locks", mishaps::locks),
 ];
 
 const JOBS: usize = 100;

@@ -133,6 +133,11 @@ impl<'a> Farm<'a> {
         Ok(seen)
     }
 
+    /// A host's first phone.
+    pub(super) fn phone(&self, host: usize) -> Result<SimPhone> {
+        Ok(SimPhone::open("sim:0", self.hosts[host].state_file("sim:0"))?)
+    }
+
     /// The payee of each payment in any phone's ledger, sorted.
     pub(super) fn payees(&self) -> Result<Vec<String>> {
         let mut payees = Vec::new();

@@ -112,3 +112,18 @@ pub(super) fn rows(farm: &mut Farm<'_>) -> Result<String> {
     ensure!((count("waiting"), count("queued")) == (1, 2), "the jobs are: {jobs:#}");
     Ok("another key or column repeated no row; --wait ended when a row kept the only phone".into())
 }
+
+pub(super) fn locks(farm: &mut Farm<'_>) -> Result<String> {
+    let host = farm.add_host(1, json!({ "locked": true, "lock_has_pin": true }))?;
+    farm.start_worker(host, &[])?;
+    let tap = json!({ "tool": "tap", "args": { "text": "Lab" }, "timeout_ms": 1000 });
+    farm.write("tap.json", &workflow([tap]))?;
+    farm.fleet(&["submit", "tap.json", "--wait"])?.exits(1)?.says(&["locked"])?;
+    farm.fleet(&["submit", "tap.json", "--id", "spared"])?.exits(0)?;
+    // Long enough for a job to be taken and to fail.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    ensure!(farm.status("spared")?["status"] == "queued", "the locked phone took another job");
+    farm.phone(host)?.set_quirks(|quirks| quirks.locked = false)?;
+    farm.reaches("spared", "completed")?;
+    Ok("a locked phone failed one job, and took the next once it was unlocked".into())
+}

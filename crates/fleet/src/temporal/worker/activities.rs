@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tapline_host::model::RunStatus;
 use tapline_host::runner::Stop;
 use tapline_host::{ErrorKind, HostError};
 use temporalio_client::{ActivityIdentifier, UntypedWorkflow};
@@ -80,6 +81,9 @@ impl Turns {
 
         phones.begin_turn(phone);
         let reply = self.take(&ctx, turn).await;
+        if matches!(&reply, Ok(Reply::Ended(outcome)) if outcome.status == RunStatus::Failed) {
+            phones.check_lock(phone).await;
+        }
         phones.end_turn(phone, reply.as_ref().ok());
 
         match reply {

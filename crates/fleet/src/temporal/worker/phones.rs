@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use tapline_host::device::Obstacle;
 use tapline_host::store::RunFilter;
 use tapline_host::{Host, HostError};
 use tokio::sync::Notify;
@@ -37,6 +38,8 @@ struct Seat {
     is_on_adb: bool,
     is_present: bool,
     is_in_turn: bool,
+    /// It was locked when a job failed on it, and has not been seen unlocked since.
+    is_locked: bool,
     /// Until then it is promised to a job, or rests after handing one back.
     free_from: Instant,
     rest: Duration,
@@ -74,6 +77,7 @@ impl Phones {
             is_on_adb,
             is_present: !is_on_adb,
             is_in_turn: false,
+            is_locked: false,
             free_from: Instant::now(),
             rest: Duration::ZERO,
             book: Arc::new(Book::open(&self.host, phone)?),
@@ -93,7 +97,7 @@ impl Phones {
 
     /// Sends each phone to `arrivals` once. One that leaves is still served, but is not offered.
     pub(super) async fn watch(&self, arrivals: UnboundedSender<(String, Arc<Book>)>) {
-        let mut announced = BTreeSet::new();
+        let mut announced = BTreeSet::<String>::new();
         loop {
             if self.takes_all || lock(&self.seats).values().any(|seat| seat.is_on_adb) {
                 self.call_the_roll().await;
@@ -103,6 +107,9 @@ impl Phones {
                     self.log(&format!("serving {phone}"));
                     let _ = arrivals.send((phone.clone(), seat.book.clone()));
                 }
+            }
+            for phone in announced.iter().filter(|phone| self.is_locked(phone)) {
+                self.check_lock(phone).await;
             }
             tokio::time::sleep(ROUND).await;
         }
@@ -126,6 +133,31 @@ impl Phones {
             let state = if seat.is_present { "is attached" } else { "is away, or not ready" };
             self.log_change(&format!("presence of {phone}"), format!("{phone} {state}"));
         }
+    }
+
+    /// Keeps jobs off `phone` while it is locked. That is only asked after a failure, since jobs
+    /// may well unlock a phone themselves.
+    pub(super) async fn check_lock(&self, phone: &str) {
+        // The fast driver would start its server.
+        let (host, name) = (self.host.with(|options| options.driver = None), phone.to_owned());
+        let seen = on_thread(async move || Ok(host.phone(Some(&name)).await?.obstacle().await?));
+        let (is_locked, news) = match seen.await {
+            // A dark screen hides whether it is.
+            Ok(Some(Obstacle::ScreenOff)) | Err(_) => return,
+            Ok(Some(Obstacle::Locked)) => {
+                (true, "is locked, and takes no job until it is unlocked")
+            }
+            Ok(_) => (false, "is unlocked"),
+        };
+        if let Some(seat) = lock(&self.seats).get_mut(phone)
+            && std::mem::replace(&mut seat.is_locked, is_locked) != is_locked
+        {
+            self.log(&format!("{phone} {news}"));
+        }
+    }
+
+    fn is_locked(&self, phone: &str) -> bool {
+        lock(&self.seats).get(phone).is_some_and(|seat| seat.is_locked)
     }
 
     /// Promises the phone that has been free the longest to the job whose run this will be.
@@ -202,7 +234,7 @@ impl Phones {
 
 impl Seat {
     fn is_free(&self) -> bool {
-        self.is_present && !self.is_in_turn && self.free_from <= Instant::now()
+        self.is_present && !self.is_locked && !self.is_in_turn && self.free_from <= Instant::now()
     }
 }
 
