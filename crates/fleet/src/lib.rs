@@ -36,6 +36,8 @@ mod error;
 mod job;
 mod outcome;
 mod payload;
+#[cfg(any(test, feature = "temporal"))]
+mod privacy;
 #[cfg(feature = "temporal")]
 mod temporal;
 #[cfg(any(test, feature = "temporal"))]

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tapline_host::model::{Decision, Run, RunStatus, StoreError, Waiting};
+use tapline_host::policy::Secrets;
 use tapline_host::runner::{Resume, RunError, Start};
 use tapline_host::store::RunFilter;
 use tapline_host::{ErrorKind, Host, HostError, missing_secrets, parameters, secret_variable};
@@ -74,24 +75,26 @@ pub(crate) fn keeps_phone(run: &Run) -> bool {
 }
 
 impl Turn {
-    /// After an error the same turn must be asked again, of the same phone.
+    /// After an error the same turn must be asked again, of the same phone. The reply shows
+    /// none of `secrets`, but an error may.
     pub(crate) async fn take(
         self,
         host: &Host,
         phone: &str,
         book: &Book,
+        secrets: &Secrets,
     ) -> Result<Reply, HostError> {
         if has_run(host, &self.run)? {
             let Some(by) = self.cancelled_by else {
-                return resume(host, &self.run, self.answer).await;
+                return resume(host, secrets, &self.run, self.answer).await;
             };
-            return reply(host, host.cancel(&self.run, &by).await?, None).await;
+            return reply(host, secrets, host.cancel(&self.run, &by).await?, None).await;
         }
         let pruned = book.begun()?.into_iter().find(|(run_id, _)| *run_id == self.run);
         let job = match (pruned, self.job, self.cancelled_by) {
             // A note may show a run that retried the job's own.
             (Some((_, note)), ..) if note.run.id == self.run => {
-                return Ok(end_of(note.run, note.guarded));
+                return Ok(end_of(note.run, note.guarded, secrets));
             }
             (None, _, Some(by)) => {
                 let reason = format!("cancelled by {by} before it began");
@@ -105,7 +108,7 @@ impl Turn {
             }
         };
         let note = book.note(&self.run)?;
-        let reply = begin(host, phone, &self.run, job).await;
+        let reply = begin(host, secrets, phone, &self.run, job).await;
         if book.begun()?.iter().all(|(run_id, _)| *run_id != self.run) {
             book.forget(note)?;
         }
@@ -113,14 +116,22 @@ impl Turn {
     }
 }
 
-async fn begin(host: &Host, phone: &str, run_id: &str, job: Value) -> Result<Reply, HostError> {
+async fn begin(
+    host: &Host,
+    secrets: &Secrets,
+    phone: &str,
+    run_id: &str,
+    job: Value,
+) -> Result<Reply, HostError> {
     if host.runs(&RunFilter::default().unfinished().device(phone))?.iter().any(keeps_phone) {
         return Ok(Reply::Declined);
     }
     match start(host, phone, run_id, job).await {
-        Ok(run) => reply(host, run, None).await,
+        Ok(run) => reply(host, secrets, run, None).await,
         Err(FleetError::Host(error)) if has_run(host, run_id)? => Err(error),
-        Err(error) if error.kind() == ErrorKind::Usage => Ok(refused(&error.to_string())),
+        Err(error) if error.kind() == ErrorKind::Usage => {
+            Ok(refused(&secrets.mask(&error.to_string())))
+        }
         Err(_) => Ok(Reply::Declined),
     }
 }
@@ -141,7 +152,12 @@ async fn start(host: &Host, phone: &str, run_id: &str, job: Value) -> Result<Run
     Ok(host.start(plan, phone.as_ref(), Start::with(variables).id(run_id)).await?)
 }
 
-async fn resume(host: &Host, run_id: &str, answer: Option<Answer>) -> Result<Reply, HostError> {
+async fn resume(
+    host: &Host,
+    secrets: &Secrets,
+    run_id: &str,
+    answer: Option<Answer>,
+) -> Result<Reply, HostError> {
     let (run, plan) = host.run_in_brief(run_id).await?;
     let open = run.waiting.filter(|waiting| waiting.decision.is_none());
     let answer = answer.filter(|answer| open.is_some_and(|open| open.number == answer.question));
@@ -154,7 +170,7 @@ async fn resume(host: &Host, run_id: &str, answer: Option<Answer>) -> Result<Rep
         }
     }
     match host.resume(run_id, Resume::with(parameters(&plan.workflow, [])?)).await {
-        Ok(run) => reply(host, run, refusal).await,
+        Ok(run) => reply(host, secrets, run, refusal).await,
         Err(HostError::Run(RunError::MissingSecrets(names))) => {
             Err(HostError::Unavailable(lacks_secret(names.first().map_or("", String::as_str))))
         }
@@ -174,16 +190,26 @@ fn refused(reason: &str) -> Reply {
     Reply::Ended(Outcome::bare(RunStatus::Failed, Some(reason)))
 }
 
-async fn reply(host: &Host, run: Run, refusal: Option<String>) -> Result<Reply, HostError> {
+async fn reply(
+    host: &Host,
+    secrets: &Secrets,
+    run: Run,
+    refusal: Option<String>,
+) -> Result<Reply, HostError> {
     if let Some(waiting) = run.waiting {
-        return Ok(Reply::Waiting { question: Box::new(bounded(waiting)), refusal });
+        return Ok(Reply::Waiting {
+            question: Box::new(bounded(waiting, secrets)),
+            refusal: refusal.map(|why| secrets.mask(&why)),
+        });
     }
     let is_half_done =
         run.status != RunStatus::Completed && host.run(&run.id).await?.delivered_guarded_action();
-    Ok(end_of(run, is_half_done))
+    Ok(end_of(run, is_half_done, secrets))
 }
 
-fn end_of(mut run: Run, is_half_done: bool) -> Reply {
+fn end_of(mut run: Run, is_half_done: bool, secrets: &Secrets) -> Reply {
+    run.error = run.error.map(|error| secrets.mask(&error));
+    run.variables.values_mut().for_each(|value| *value = secrets.mask_value(value));
     if is_half_done {
         // First, since a long reason is cut short and a list shows only its first line.
         run.error = Some(format!("{HALF_DONE}\n{}", run.error.unwrap_or_default()));
@@ -191,13 +217,16 @@ fn end_of(mut run: Run, is_half_done: bool) -> Reply {
     Reply::Ended(Outcome::of(&run))
 }
 
-fn bounded(mut question: Waiting) -> Waiting {
+/// Masks before it cuts, since half a secret would not be found.
+fn bounded(mut question: Waiting, secrets: &Secrets) -> Waiting {
     question.screen.truncate(SCREEN_LABELS);
-    question.screen.iter_mut().for_each(|label| *label = clipped(label, LABEL_CHARS));
-    let Waiting { message, target, require, call, .. } = &mut question;
-    let arguments = call.iter_mut().flat_map(|call| call.args.values_mut());
+    let Waiting { message, target, require, call, screen, .. } = &mut question;
+    screen.iter_mut().for_each(|label| *label = clipped(&secrets.mask(label), LABEL_CHARS));
+    let arguments = call
+        .iter_mut()
+        .flat_map(|call| call.args.values_mut().chain(call.script_values.values_mut()));
     for text in arguments.chain(target).chain(require).chain([message]) {
-        *text = clipped(text, TEXT_CHARS);
+        *text = clipped(&secrets.mask(text), TEXT_CHARS);
     }
     question
 }

@@ -222,6 +222,15 @@ fn clients(farm: &mut Farm<'_>) -> Result<String> {
     farm.reaches(&nightly, "completed")?;
     ensure!(farm.payees()? == ["payee-of-python", "payee-of-schedule"], "a payment is missing");
 
+    // This job declares no secret, but finds one on the screen.
+    let home = [
+        step("stop_app", json!({ "package": "org.example.bills" })),
+        step("open_app", json!({ "target": "org.example.bills" })),
+    ];
+    let look = json!({ "tool": "observe_screen", "save_as": "screen" });
+    farm.write("look.json", &workflow(home.into_iter().chain([look])))?;
+    farm.fleet(&["submit", "look.json", "--wait"])?.exits(0)?.says(&["{pin}"])?;
+
     let as_parameter = ["-p", "payee=Gas", "-p", &format!("pin={CANARY}")];
     submit_payment(farm, &as_parameter)?.exits(2)?.says(&["TAPLINE_PARAM_PIN"])?;
     let ask = json!({ "kind": "input", "prompt": "Code?", "secret": true, "save_as": "code" });

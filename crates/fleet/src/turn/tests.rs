@@ -7,12 +7,14 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::payload::json_size;
+use crate::privacy::secrets_among;
 
 const EXECUTION: &str = "0194f2aa-7c1e-7d52-9b0e-3f6a1c2d4e5f";
 
 struct Farm {
     host: Host,
     book: Book,
+    secrets: Secrets,
     _folder: TempDir,
 }
 
@@ -22,12 +24,17 @@ impl Farm {
         let mut options = Options::default();
         options.config.store_path = folder.path().join("runs.sqlite3");
         let host = Host::new(options);
-        Self { book: Book::open(&host, "sim").unwrap(), host, _folder: folder }
+        Self {
+            book: Book::open(&host, "sim").unwrap(),
+            host,
+            secrets: Secrets::default(),
+            _folder: folder,
+        }
     }
 
     async fn take(&self, name: &str, job: Option<Value>, answer: Option<Answer>) -> Reply {
         Turn { run: run_id(name, EXECUTION), job, answer, cancelled_by: None }
-            .take(&self.host, "sim", &self.book)
+            .take(&self.host, "sim", &self.book, &self.secrets)
             .await
             .unwrap()
     }
@@ -35,7 +42,7 @@ impl Farm {
     async fn cancel(&self, name: &str) -> Reply {
         let (run, cancelled_by) = (run_id(name, EXECUTION), Some("Ann".to_owned()));
         let turn = Turn { run, job: None, answer: None, cancelled_by };
-        turn.take(&self.host, "sim", &self.book).await.unwrap()
+        turn.take(&self.host, "sim", &self.book, &self.secrets).await.unwrap()
     }
 
     fn prune(&self) -> usize {
@@ -114,7 +121,7 @@ async fn an_interrupted_job_keeps_its_phone_and_goes_on() {
         cancelled_by: None,
     };
     assert_eq!(
-        turn.take(&stopping, "sim", &farm.book).await.unwrap_err().kind(),
+        turn.take(&stopping, "sim", &farm.book, &farm.secrets).await.unwrap_err().kind(),
         ErrorKind::Stopped
     );
 
@@ -215,6 +222,27 @@ async fn a_secret_answer_is_refused_and_the_question_stays() {
     let asked = farm.take("a", Some(job(json!([ask]))), None).await;
     let again = farm.take("a", None, answer(&asked, Decision::Answer("123456".into()))).await;
     assert!(matches!(again, Reply::Waiting { refusal: Some(why), .. } if why.contains("secret")));
+}
+
+#[tokio::test]
+async fn a_secret_that_a_job_does_not_declare_is_masked_too() {
+    // The launcher shows both words.
+    let environment = [("TAPLINE_PARAM_WORD", "Settings"), ("OTHER", "Bills")];
+    let secrets = secrets_among(environment.map(|(name, value)| (name.into(), value.into())));
+    let farm = Farm { secrets, ..Farm::new() };
+    let steps = json!([
+        { "id": "look", "tool": "observe_screen", "save_as": "screen" },
+        { "id": "ask", "tool": "tap", "args": { "text": "Setting" }, "optional": true,
+          "policy": { "requires_approval": true } },
+        { "id": "miss", "tool": "tap", "args": { "text": "Sittings" }, "timeout_ms": 1 },
+    ]);
+    let question = farm.take("a", Some(job(steps)), None).await;
+    let outcome = farm.take("a", None, answer(&question, Decision::Deny)).await;
+    for reply in [question, outcome] {
+        let sent = json!(reply).to_string();
+        assert!(sent.contains("{word}") && sent.contains("Bills"), "{sent}");
+        assert!(!sent.contains("Settings"), "{sent}");
+    }
 }
 
 #[tokio::test]

@@ -94,7 +94,7 @@ impl Turns {
             Err(error) => {
                 let why = match error.kind() {
                     ErrorKind::Stopped => "its worker stopped it between two actions".to_owned(),
-                    _ => clipped(&error.to_string(), ERROR_CHARS),
+                    _ => clipped(&phones.secrets.mask(&error.to_string()), ERROR_CHARS),
                 };
                 phones.log_change(phone, format!("{phone}: job {job}: {why}"));
                 Err(ApplicationFailure::new(why).into())
@@ -112,8 +112,10 @@ impl Turns {
         let stop = Stop::default();
         let host = self.phones.host.with(|options| options.stop = stop.clone());
         let (phone, book) = (self.phone.clone(), self.book.clone());
-        let mut taking =
-            std::pin::pin!(on_thread(async move || turn.take(&host, &phone, &book).await));
+        let secrets = self.phones.secrets.clone();
+        let mut taking = std::pin::pin!(on_thread(async move || turn
+            .take(&host, &phone, &book, &secrets)
+            .await));
         loop {
             tokio::select! {
                 reply = &mut taking => return reply,

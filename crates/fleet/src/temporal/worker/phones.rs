@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tapline_host::device::Obstacle;
+use tapline_host::policy::Secrets;
 use tapline_host::store::RunFilter;
 use tapline_host::{Host, HostError};
 use tokio::sync::Notify;
@@ -15,6 +16,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::identity::Identity;
 use super::{ROUND, on_thread};
 use crate::book::Book;
+use crate::privacy::secrets_among;
 use crate::temporal::client::host_name;
 use crate::temporal::workflow::{Offer, SILENCE};
 use crate::turn::{Reply, keeps_phone};
@@ -25,6 +27,7 @@ const LONGEST_REST: Duration = Duration::from_secs(30);
 
 pub(crate) struct Phones {
     pub(super) host: Host,
+    pub(super) secrets: Arc<Secrets>,
     identity: Identity,
     /// Whether to serve whatever adb lists, as no phone was named.
     takes_all: bool,
@@ -63,6 +66,7 @@ impl Phones {
         let phones = Self {
             identity: Identity::of(&host, namespace)?,
             host,
+            secrets: Arc::new(secrets_among(std::env::vars_os())),
             takes_all: names.is_empty(),
             seats: Mutex::default(),
             last_said: Mutex::default(),
