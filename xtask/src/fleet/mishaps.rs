@@ -87,6 +87,7 @@ pub(super) fn settings(farm: &mut Farm<'_>) -> Result<String> {
     farm.server.kill();
     farm.server.restart()?;
     farm.fleet(&["approve", "kept"])?.exits(0)?;
+    farm.fleet(&["deny", "kept"])?.exits(2)?.says(&["only the first counts"])?;
     farm.start_worker(host, &[])?;
     farm.reaches("kept", "completed")?;
     Ok("wrong settings were refused, and a waiting job outlasted them".into())

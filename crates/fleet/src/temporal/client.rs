@@ -213,7 +213,9 @@ impl Fleet {
         let Some(question) = status.waiting else {
             return refuse(format!("is {}, and waits for no decision", status.state));
         };
-        if number.is_some_and(|number| number != question.number) {
+        if status.has_news {
+            return refuse("was already sent a decision or a cancel, which no worker has read yet; only the first counts".to_owned());
+        } else if number.is_some_and(|number| number != question.number) {
             return refuse(format!("is now at question {}", question.number));
         } else if decision.answers() != question.reason {
             return refuse(format!("waits for another kind of decision: {}", question.reason));

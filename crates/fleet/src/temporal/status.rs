@@ -94,7 +94,7 @@ pub struct Status {
     pub ended_at: Option<Timestamp>,
     /// Whether it has been sent something that no worker has read yet.
     #[serde(skip)]
-    has_news: bool,
+    pub(super) has_news: bool,
 }
 
 impl Status {
