@@ -81,6 +81,9 @@ pub(super) fn settings(farm: &mut Farm<'_>) -> Result<String> {
         farm.astray(host, ("TEMPORAL_ADDRESS", &other.address()), &["worker", "-d", "sim:0"])?;
     holds(&said, &["this store serves the Temporal namespace"])?;
     drop(other);
+    let said =
+        farm.astray(host, ("TEMPORAL_NAMESPACE", "absent"), &["status", "kept", "--wait"])?;
+    holds(&said, &["absent is not found"])?;
     let said = farm.astray(host, ("TEMPORAL_TLS", "true"), &["status"])?;
     holds(&said, &["check TEMPORAL_TLS,"])?;
 

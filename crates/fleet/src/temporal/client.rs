@@ -283,7 +283,9 @@ pub(super) fn about(id: &str) -> impl Fn(WorkflowInteractionError) -> FleetError
         {
             FleetError::UnknownJob(id.to_owned())
         }
-        WorkflowInteractionError::Rpc(status) => failed(status),
+        WorkflowInteractionError::NotFound(status) | WorkflowInteractionError::Rpc(status) => {
+            failed(status)
+        }
         error => failed(error),
     }
 }
