@@ -24,6 +24,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// The outcome of `run`, less its largest variables if all do not fit.
+    #[doc(hidden)]
     pub fn of(run: &Run) -> Self {
         let mut outcome = Self::bare(run.status, run.error.as_deref());
         outcome.variables.clone_from(&run.variables);
