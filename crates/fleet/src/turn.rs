@@ -109,7 +109,7 @@ impl Turn {
         };
         let note = book.note(&self.run)?;
         let reply = begin(host, secrets, phone, &self.run, job).await;
-        if book.begun()?.iter().all(|(run_id, _)| *run_id != self.run) {
+        if !has_run(host, &self.run)? && book.begun()?.iter().all(|(id, _)| *id != self.run) {
             book.forget(note)?;
         }
         reply
