@@ -25,8 +25,7 @@ impl Book {
         Ok(begun)
     }
 
-    /// Notes a run that is about to be created. If a process died between the two, its note is in
-    /// the way until the phone's earlier jobs are forgotten.
+    /// Notes a run that is about to be created, and drops notes whose runs never were.
     pub(crate) fn note(&self, run_id: &str) -> Result<RowKey, StoreError> {
         if self.begun()?.is_empty() {
             self.0.clear()?;

@@ -99,7 +99,8 @@ impl BatchBook {
     }
 
     /// Notes that the run `run_id` is about to be created for a row, which is `known` if it has
-    /// been bound before. If that run never is created, this counts for nothing.
+    /// been bound before. If that run never is created, this counts for nothing, and its id can
+    /// be bound again.
     pub fn bind(
         &self,
         known: Option<RowKey>,
@@ -115,8 +116,11 @@ impl BatchBook {
                      ON CONFLICT DO UPDATE SET number = ?3, cells = ?4 RETURNING key",
                 )?
                 .query_row(row, |row| row.get(0))?;
-            db.prepare_cached("INSERT INTO workflow_batch_runs (row, run_id) VALUES (?, ?)")?
-                .execute((key, run_id))?;
+            db.prepare_cached(
+                "INSERT INTO workflow_batch_runs (row, run_id) VALUES (?1, ?2)
+                 ON CONFLICT DO UPDATE SET row = ?1",
+            )?
+            .execute((key, run_id))?;
             Ok(RowKey(key))
         })
     }

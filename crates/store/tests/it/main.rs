@@ -1,6 +1,7 @@
 //! The store, through its public API and on real files.
 #![cfg(test)]
 
+mod batches;
 mod claims;
 mod files;
 mod journal;
