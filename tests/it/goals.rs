@@ -121,6 +121,39 @@ async fn only_a_person_lets_a_marked_goal_do_anything_twice() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_change_beside_a_pay_button_does_not_make_it_another() {
+    let pay_twice = async || {
+        let bench = Bench::in_lab("Counter").await;
+        bench.quirk(|it| it.renames = [("Add one".into(), "Pay now".into())].into());
+        (bench, Planner::new(&[PAY, PAY]))
+    };
+    let (bench, planner) = pay_twice().await;
+    planned(&bench, &planner, goal("Pay", "Count")).await;
+    assert_eq!(bench.phone.state().counter, 1);
+
+    // What a person has approved, `--yes` does not take back.
+    let (bench, planner) = pay_twice().await;
+    let runner = planner.on(bench.runner());
+    let id = runner.run(goal("Pay", "Count"), &bench.phone, [].into()).await.unwrap().id;
+    runner.decide(&id, Decision::Approve, "tester", None).await.unwrap();
+    let run = runner.resume(&id, &bench.phone, Resume::default()).await.unwrap();
+    assert!(run.waiting.unwrap().message.contains("AGAIN"));
+    runner.decide(&id, Decision::Approve, "tester", None).await.unwrap();
+    let runner = runner.approving_as("--yes");
+    assert_completed(&runner.resume(&id, &bench.phone, Resume::default()).await.unwrap());
+    assert_eq!(bench.phone.state().counter, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_was_withheld_from_a_planner_is_not_sent_in_a_link() {
+    let (bench, steps) = (Bench::new(), json!([link("bills://pay?payee={read}")]));
+    let plan = plan(json!({ "parameters": [{ "name": "read" }], "steps": steps }));
+    let read = variables(json!({ "read": "[REDACTED]" }));
+    let run = bench.runner().run(plan, &bench.phone, read).await.unwrap();
+    assert_failed(&run, "in place of its real value");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_goal_that_has_acted_outlasts_its_model() {
     let bench = Bench::signed_in().await;
     let idle = planned(&bench, &Planner::new(&[Planner::OUTAGE]), goal("Pay", "Your bills")).await;

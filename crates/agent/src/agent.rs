@@ -13,11 +13,11 @@ use tapline_model::{
 use crate::client::{Client, NoAnswer};
 use crate::endpoint::Endpoint;
 use crate::prompt::{self, Prompt, Turn};
-use crate::quote::quote;
 use crate::reply::{Move, Reply, UNREADABLE};
 use crate::screen::Screen;
 use crate::toolbox::Toolbox;
 use crate::{AgentError, Mode, ModelConfig};
+use tapline_model::quoting::quote;
 
 const MAX_UNUSABLE_IN_A_ROW: u32 = 3;
 const MAX_EARLY_DONES: u32 = 3;
@@ -108,6 +108,7 @@ impl Attempt<'_> {
         let reply = match self.agent.client.ask(prompt, &self.toolbox, executor).await {
             Ok(response) => Reply::read(&response),
             Err(NoAnswer::Garbled) => Err(UNREADABLE.to_owned()),
+            Err(NoAnswer::Rejected(why)) => return Ok(self.fail(why)),
             Err(NoAnswer::Unavailable(why)) => {
                 return Ok(Some(TaskOutcome::unavailable(&self.task.id, why)));
             }

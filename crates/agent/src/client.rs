@@ -14,9 +14,9 @@ use tapline_model::{ToolExecutor, Usage};
 
 use crate::endpoint::Endpoint;
 use crate::prompt::Prompt;
-use crate::quote::clip;
 use crate::toolbox::Toolbox;
 use crate::{AgentError, Mode, ModelConfig};
+use tapline_model::quoting::clip;
 
 const MAX_ATTEMPTS: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -36,6 +36,8 @@ pub(crate) enum NoAnswer {
     Garbled,
     /// The server will not answer, for this reason.
     Unavailable(String),
+    /// The server finds fault with the request itself, so waiting will not help.
+    Rejected(String),
 }
 
 /// Why one request failed.
@@ -44,6 +46,7 @@ enum Failure {
     /// With the pause that the server asked for.
     Passing(String, Option<Duration>),
     Lasting(String),
+    Rejected(String),
 }
 
 impl Client {
@@ -66,6 +69,7 @@ impl Client {
         executor: &mut dyn ToolExecutor,
     ) -> Result<ChatResponse, NoAnswer> {
         let (request, options) = self.request(prompt, toolbox);
+        let named = |why| format!("the model at {} {why}", self.endpoint.base);
         let mut attempt = 1;
         loop {
             // Counted first, so that a request that is abandoned counts too.
@@ -76,6 +80,7 @@ impl Client {
                     return Ok(response);
                 }
                 Err(Failure::Garbled) => return Err(NoAnswer::Garbled),
+                Err(Failure::Rejected(why)) => return Err(NoAnswer::Rejected(named(why))),
                 Err(Failure::Lasting(why)) => why,
                 Err(Failure::Passing(why, Some(pause))) if pause > LONGEST_PAUSE => {
                     format!("{why}; it asks for a pause of {} s", pause.as_secs())
@@ -89,10 +94,7 @@ impl Client {
                     continue;
                 }
             };
-            return Err(NoAnswer::Unavailable(format!(
-                "the model at {} {why}",
-                self.endpoint.base
-            )));
+            return Err(NoAnswer::Unavailable(named(why)));
         }
     }
 
@@ -153,6 +155,7 @@ impl Client {
                         let asked = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok());
                         Failure::Passing(why, asked.and_then(|text| pause(text, Timestamp::now())))
                     }
+                    _ if matches!(status.as_u16(), 400 | 413 | 422) => Failure::Rejected(why),
                     _ => Failure::Lasting(why),
                 }
             }

@@ -31,7 +31,6 @@ mod client;
 mod config;
 mod endpoint;
 mod prompt;
-mod quote;
 mod reply;
 mod screen;
 mod skills;

@@ -2,10 +2,10 @@
 
 use tapline_model::{CallResult, Task, ToolCall, template};
 
-use crate::quote::{name, quote};
 use crate::screen::Screen;
 use crate::toolbox::Toolbox;
 use crate::{Mode, skills};
+use tapline_model::quoting::{name, quote};
 
 const MAX_CALLS_SHOWN: usize = 40;
 const MAX_ARGUMENT_CHARS: usize = 120;

@@ -6,9 +6,9 @@ use tapline_device::{Element, Selector, text};
 use tapline_model::catalog::{self, ToolSpec};
 use tapline_model::{Args, Severity, ToolCall, template};
 
-use crate::quote::{clip, name, quote};
 use crate::screen::{Purpose, Screen};
 use crate::toolbox::{DONE, GIVE_UP, Toolbox, number_key};
+use tapline_model::quoting::{clip, name, quote};
 
 const MAX_MESSAGE_CHARS: usize = 2_000;
 const MAX_PROBLEM_CHARS: usize = 300;

@@ -5,7 +5,7 @@ use std::fmt;
 use tapline_device::{Element, Scene, Suggester, text};
 use tapline_model::{Args, template};
 
-use crate::quote::{name, quote};
+use tapline_model::quoting::{describe, name, quote};
 
 const MAX_LINES: usize = 200;
 const MAX_LABEL_CHARS: usize = 120;
@@ -73,24 +73,6 @@ fn is_quotable(label: &str) -> bool {
     label.chars().count() <= MAX_LABEL_CHARS && template::is_quotable(label)
 }
 
-fn describe(element: Element<'_>) -> String {
-    let mut parts = vec![name(element.short_class_name())];
-    let hint = element.hint.as_deref().unwrap_or_default();
-    let description = Some(element.content_description.as_str()).filter(|d| *d != element.value());
-    for (key, text) in
-        [("", element.value()), ("hint=", hint), ("desc=", description.unwrap_or(""))]
-    {
-        if !text.trim().is_empty() {
-            parts.push(format!("{key}{}", quote(text, MAX_LABEL_CHARS)));
-        }
-    }
-    if !element.view_id.is_empty() {
-        parts.push(format!("#{}", name(element.short_view_id())));
-    }
-    parts.extend(element.traits().into_iter().map(str::to_owned));
-    parts.join(" ")
-}
-
 impl fmt::Display for Screen<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "App: {}", name(self.scene.package()))?;
@@ -104,7 +86,7 @@ impl fmt::Display for Screen<'_> {
         for (number, element) in (1..).zip(&self.listed) {
             open.retain(|outer| outer.holds(*element));
             let indent = " ".repeat(open.len().min(MAX_INDENT));
-            write!(f, "\n{indent}[{number}] {}", describe(*element))?;
+            write!(f, "\n{indent}[{number}] {}", describe(*element, MAX_LABEL_CHARS))?;
             open.push(*element);
         }
         if self.left_out > 0 {

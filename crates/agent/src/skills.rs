@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use tapline_device::text;
 use tapline_model::{Skill, SkillKind, Step, Task};
 
-use crate::quote::{clip, cut};
+use tapline_model::quoting::{clip, cut};
 
 const MAX_SKILLS: usize = 3;
 const MAX_SKILL_CHARS: usize = 4_000;

@@ -1,8 +1,8 @@
 //! The commands and their arguments.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::commands::{batch, convert, decide, files, fleet, history, mcp, phones, run, tools};
 
@@ -30,7 +30,8 @@ Exit codes:
 pub(crate) struct Global {
     /// The database of runs [default: workflows/workflows.sqlite3]
     #[arg(long, global = true, env = "TAPLINE_STORE", value_name = "PATH")]
-    pub(crate) store: Option<PathBuf>,
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(crate) store: Option<OsString>,
     /// Print one JSON document on stdout
     #[arg(long, global = true)]
     pub(crate) json: bool,

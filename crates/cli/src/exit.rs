@@ -1,5 +1,6 @@
 //! Exit codes, and errors with their next move.
 
+use std::env;
 use std::process::ExitCode;
 
 use serde_json::json;
@@ -44,6 +45,19 @@ impl Exit {
         }
     }
 
+    /// Prints what is wrong with the arguments, or the help or version that they ask for.
+    pub(crate) fn report_usage(error: &clap::Error) -> Self {
+        let _ = error.print();
+        if !error.use_stderr() {
+            return Self::Completed;
+        }
+        if env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
+            let message = error.to_string();
+            let _ = print_json(&json!({ "error": message.trim_start_matches("error: ").trim() }));
+        }
+        Self::Usage
+    }
+
     /// Prints an error that left no run to show.
     pub(crate) fn report(error: &anyhow::Error, context: &Context) -> Self {
         let known = error.downcast_ref::<HostError>();
@@ -74,6 +88,10 @@ pub(crate) fn tell_error(error: &HostError) {
     }
 }
 
+pub(crate) fn how_to_give(secret: &str) -> String {
+    format!("give -p {secret}=VALUE, or set {}", secret_variable(secret))
+}
+
 /// The flag that gets past an error. The library knows no flags.
 fn hint(error: &HostError) -> Option<String> {
     let HostError::Run(error) = error else { return None };
@@ -81,15 +99,11 @@ fn hint(error: &HostError) -> Option<String> {
         RunError::Invalid(invalid)
             if invalid.problems().iter().any(|it| it.missing_parameter.is_some()) =>
         {
-            "give it with -p NAME=VALUE".to_owned()
+            "give it with -p NAME=VALUE; a secret may also be in TAPLINE_PARAM_<NAME>".to_owned()
         }
-        RunError::NoTaskRunner(_) => "name one with --model".to_owned(),
+        RunError::NoTaskRunner(_) => "name one with --model, and leave out --no-model".to_owned(),
         RunError::MissingSecrets(names) => {
-            let name = names.first()?;
-            format!(
-                "secrets are never stored; give -p {name}=VALUE, or set {}",
-                secret_variable(name)
-            )
+            format!("secrets are never stored; {}", how_to_give(names.first()?))
         }
         RunError::WouldRepeat(_) => {
             "skip it with --from STEP, or send it again with --redo".to_owned()

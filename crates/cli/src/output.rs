@@ -72,7 +72,7 @@ fn escaped(text: &str, kept: &[char]) -> String {
 
 /// `word` as it must be typed in a shell.
 pub(crate) fn shell_word(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| inline(word), |quoted| inline(&quoted))
+    inline(&tapline_host::shell_word(word))
 }
 
 /// Rows in aligned columns, under a heading.

@@ -8,8 +8,8 @@ use crate::Point;
 /// One thing done to a phone. Every text in it is data, never shell syntax, except a
 /// [`Shell`](Self::Shell) action's script.
 ///
-/// The fields of each kind are final, but more kinds may come: a [`Device`](crate::Device) answers those that it does not know with
-/// [`DeviceError::Unsupported`](crate::DeviceError::Unsupported).
+/// The fields of each kind are final, but more kinds may come: a [`Device`](crate::Device) answers
+/// those that it does not know with [`DeviceError::Unsupported`](crate::DeviceError::Unsupported).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {

@@ -96,6 +96,7 @@ impl HostError {
             | Self::Find(FindError::Store(_))
             | Self::Adb(_)
             | Self::Device(_)
+            | Self::Sim(SimError::StateFile { .. })
             | Self::Unavailable(_) => ErrorKind::Unavailable,
             _ => ErrorKind::Usage,
         }

@@ -30,6 +30,7 @@
 //! ```
 
 mod adhoc;
+mod advice;
 pub mod batch;
 mod driver;
 mod error;
@@ -51,6 +52,8 @@ use std::sync::{Arc, OnceLock};
 
 #[doc(hidden)]
 pub use adhoc::{call_plan, goal_plan};
+#[doc(hidden)]
+pub use advice::shell_word;
 pub use driver::install_driver;
 pub use error::{ErrorKind, HostError};
 #[doc(hidden)]

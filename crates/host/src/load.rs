@@ -85,6 +85,10 @@ impl fmt::Debug for Loaded {
 impl Host {
     /// Reads and checks a workflow file, the skills that it calls, and its goals' recordings.
     pub fn load(&self, path: &Path) -> Result<Loaded, HostError> {
+        if path.file_name().is_some_and(|name| name == "SKILL.md") {
+            let path = path.display();
+            return Err(HostError::Usage(format!("{path} is advice for a model, not a workflow")));
+        }
         self.load_text(&path.display().to_string(), &read_file(path)?, Some(folder_of(path)))
     }
 
@@ -134,6 +138,10 @@ pub fn load_policy(name: &Path) -> Result<Policy, HostError> {
     match name.to_str() {
         Some("default") => Ok(Policy::default()),
         Some("strict") => Ok(Policy::strict()),
+        _ if !name.exists() => Err(HostError::Usage(format!(
+            "the policy `{}` is not `default`, `strict` or a file",
+            name.display()
+        ))),
         _ => {
             let shown = name.display().to_string();
             let json = parse_json(&shown, &read_file(name)?)?;

@@ -68,7 +68,9 @@ impl Host {
     }
 
     fn simulated(&self, name: &str) -> Result<Option<Arc<dyn Device>>, HostError> {
-        if let Some(folder) = name.strip_prefix("recorded:") {
+        if name == "recorded:" {
+            return Err(HostError::Usage("name a folder of dumps after `recorded:`".to_owned()));
+        } else if let Some(folder) = name.strip_prefix("recorded:") {
             // Absolute, so that the run can be resumed from any folder.
             let folder = std::path::absolute(folder).map_err(HostError::file(Path::new(folder)))?;
             let id = format!("recorded:{}", folder.components().collect::<PathBuf>().display());

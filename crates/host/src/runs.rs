@@ -47,6 +47,11 @@ impl Host {
         self.resume_on(self.phone_of(&run, &plan)?.as_ref(), &plan, run_id, resume).await
     }
 
+    /// The names of the secrets that [`resume`](Self::resume) must be given again for this run.
+    pub async fn secrets_needed(&self, run_id: &str) -> Result<Vec<String>, HostError> {
+        Ok(Runner::new(self.store()?).secrets_needed(run_id).await?)
+    }
+
     /// Like [`resume`](Self::resume), for a caller that has the run's phone and plan at hand.
     pub(crate) async fn resume_on(
         &self,

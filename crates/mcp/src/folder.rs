@@ -13,7 +13,8 @@ pub(crate) struct Folder(PathBuf);
 
 impl Folder {
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
-        path.canonicalize().map(Self)
+        let path = path.canonicalize()?;
+        if path.is_dir() { Ok(Self(path)) } else { Err(io::ErrorKind::NotADirectory.into()) }
     }
 
     pub(crate) fn path(&self) -> &Path {

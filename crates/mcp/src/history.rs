@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tapline_host::model::{Run, StepResult, WaitReason, Waiting};
 use tapline_host::schema::{self, ConvertOptions};
 use tapline_host::store::RunFilter;
-use tapline_host::write_new_file;
+use tapline_host::{shell_word, write_new_file};
 
 use crate::Server;
 use crate::reply::{Refusal, Reply};
@@ -69,7 +69,7 @@ impl Server {
         let steps = workflow.steps.iter().map(|step| {
             step.tool_call().map_or_else(|| step.kind.name().to_owned(), ToString::to_string)
         });
-        let saved = json!({ "saved": path, "parameters": workflow.parameters, "steps": steps.collect::<Value>() });
+        let saved = json!({ "saved": path.to_string_lossy(), "parameters": workflow.parameters, "steps": steps.collect::<Value>() });
         Ok(Reply::json(&self.grants.value(&saved)))
     }
 
@@ -125,8 +125,8 @@ impl Server {
     pub(crate) fn command(&self, verb: &str, run_id: &str) -> String {
         let store = &self.host.options().config.store_path;
         let store = std::path::absolute(store).unwrap_or_else(|_| store.clone());
-        shlex::try_join(["tapline", verb, run_id, "--store", &store.to_string_lossy()])
-            .unwrap_or_else(|_| format!("tapline {verb} RUN"))
+        let (run_id, store) = (shell_word(run_id), shell_word(&store.to_string_lossy()));
+        format!("tapline {verb} {run_id} --store {store}")
     }
 }
 

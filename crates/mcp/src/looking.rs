@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
-use tapline_host::device::{Device, Element, Scene, Suggester, text};
+use tapline_host::device::{Device, Scene, Suggester, text};
+use tapline_host::model::quoting::{describe, quote};
 use tapline_host::model::{Args, Origin, StepPolicy, ToolCall, catalog, template};
 use tapline_host::policy::{Request, Verdict};
 
@@ -97,9 +98,9 @@ pub(crate) fn list_catalog(asked: ListCatalog) -> Result<Reply, Refusal> {
 
 /// One element a line. All that comes from the phone is a JSON string, so it cannot forge a line.
 fn in_words(scene: &Scene) -> String {
-    let mut words = format!("app {}", quote(scene.package()));
+    let mut words = format!("app {}", quote(scene.package(), MAX_LABEL_CHARS));
     if let Some(title) = &scene.foreground().window_title {
-        let _ = write!(words, ", window {}", quote(title));
+        let _ = write!(words, ", window {}", quote(title, MAX_LABEL_CHARS));
     }
     if scene.keyboard().is_shown() {
         words += ", keyboard up";
@@ -110,7 +111,7 @@ fn in_words(scene: &Scene) -> String {
         let selector = suggester.selector_for(element);
         let fields: Map<_, _> =
             selector.fields().map(|(key, it)| (key.to_owned(), it.into())).collect();
-        let _ = write!(words, "\n{} {}", describe(element), Value::from(fields));
+        let _ = write!(words, "\n{} {}", describe(element, MAX_LABEL_CHARS), Value::from(fields));
     }
     if let left_out @ 1.. = shown.count() {
         let _ = write!(
@@ -119,26 +120,6 @@ fn in_words(scene: &Scene) -> String {
         );
     }
     words
-}
-
-fn describe(element: Element<'_>) -> String {
-    let class = element.short_class_name().chars().filter(char::is_ascii_alphanumeric);
-    let mut parts = vec![class.take(MAX_LABEL_CHARS).collect::<String>()];
-    let description =
-        Some(element.content_description.as_str()).filter(|it| *it != element.value());
-    for (key, text) in
-        [("", Some(element.value())), ("hint=", element.hint.as_deref()), ("desc=", description)]
-    {
-        parts.extend(
-            text.filter(|it| !it.trim().is_empty()).map(|it| format!("{key}{}", quote(it))),
-        );
-    }
-    parts.extend(element.traits().into_iter().map(str::to_owned));
-    parts.join(" ")
-}
-
-fn quote(label: &str) -> Value {
-    text::clipped(label, MAX_LABEL_CHARS).into()
 }
 
 fn is_quotable(label: &str) -> bool {

@@ -1,8 +1,10 @@
 //! One call of one tool.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use crate::template::{self, FillError};
@@ -126,9 +128,15 @@ impl ToolCall {
         edited
     }
 
-    /// Every value in it.
-    pub fn values(&self) -> impl Iterator<Item = &str> {
-        self.args.values().chain(self.script_values.values()).map(String::as_str)
+    /// Every value in it. A link comes twice: as it is sent, and as the app will read it.
+    pub fn values(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let decoded = self.args.get("url").map(|url| percent_decode_str(url).decode_utf8_lossy());
+        self.args.values().chain(self.script_values.values()).map(Cow::from).chain(decoded)
+    }
+
+    /// Whether its tool reads text for the caller. A goal's value is the last such reading.
+    pub fn is_reading(&self) -> bool {
+        matches!(self.tool.as_str(), "read_text" | "read_list")
     }
 }
 

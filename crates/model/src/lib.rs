@@ -28,6 +28,8 @@ pub mod catalog;
 mod plan;
 mod ports;
 mod problem;
+#[doc(hidden)]
+pub mod quoting;
 mod result;
 mod run;
 mod tally;

@@ -50,7 +50,8 @@ const MESSAGING: &[&str] = &[
 /// Every class that the call's arguments and its target's label suggest. Reading is of no class.
 pub(crate) fn classes(request: &Request<'_>) -> Vec<Class> {
     let Some(call) = request.call.filter(|_| request.risk() > Risk::Low) else { return Vec::new() };
-    let texts: Vec<_> = call.values().chain(request.target_label).map(Words::of).collect();
+    let texts = call.values().chain(request.target_label.map(Into::into));
+    let texts: Vec<_> = texts.map(|text| Words::of(&text)).collect();
     let is_triggered = |phrases| texts.iter().any(|text| text.has_any(phrases));
 
     let mut classes = Vec::new();

@@ -142,7 +142,8 @@ impl<'a> Journal<'a> {
     pub(crate) fn close_visit(&mut self, mut result: StepResult) {
         self.calls.extend(self.state.visit.intents().map(Intent::as_result));
         result.started_at = take(&mut self.state.visit).began.unwrap_or(result.timestamp);
-        result.calls = take(&mut self.calls);
+        // Not `take`: a long run would keep each list's spare room.
+        result.calls = self.calls.drain(..).collect();
         self.saved_calls = 0;
         self.run.step_results.push(result);
     }

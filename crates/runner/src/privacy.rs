@@ -24,7 +24,7 @@ impl Privacy {
     }
 
     pub(crate) fn is_secret(&self, call: &ToolCall) -> bool {
-        call.values().any(|value| self.secrets.occurs_in(value))
+        call.values().any(|value| self.secrets.occurs_in(&value))
     }
 
     /// For words that may quote the screen.
@@ -45,7 +45,7 @@ impl Privacy {
 
     /// A label might hold a forgotten secret, unless `call` spells it out.
     pub(crate) fn may_quote(&self, label: &str, call: &ToolCall) -> bool {
-        self.forgotten.is_empty() || call.values().any(|value| text::contains(value, label))
+        self.forgotten.is_empty() || call.values().any(|value| text::contains(&value, label))
     }
 
     pub(crate) fn censor(self: &Arc<Self>, call: &ToolCall, origin: Origin) -> CallCensor {

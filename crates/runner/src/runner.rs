@@ -266,6 +266,16 @@ impl Runner {
         Drive::new(self, &plan, device, journal, secrets)?.resume().await
     }
 
+    /// The names of the secrets that [`resume`](Self::resume) must be given again for this run.
+    pub async fn secrets_needed(&self, run_id: &str) -> Result<Vec<String>, RunError> {
+        let plan = self.store.get_plan(run_id).await?;
+        if plan.workflow.secret_names().is_empty() {
+            return Ok(Vec::new());
+        }
+        let state = state_of(&self.store.get_progress(run_id).await?.state, &plan)?;
+        Ok(needs::needed(&plan, &self.stored(run_id).await?, &state))
+    }
+
     /// A run in doubt is not: its receipt or its screen may have cleared things up since.
     fn is_still_waiting(&self, run: &Run, secrets: &Secrets) -> bool {
         let undecided = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none());

@@ -140,6 +140,16 @@ pub(crate) struct Subject {
     pub(crate) package: Option<String>,
     /// A digest of the target's label. Redacted, two amounts could look the same.
     pub(crate) label: Option<u64>,
+    /// Whether the person is told that a goal has done this already.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) is_repeat: bool,
+}
+
+impl Subject {
+    /// Leave to repeat a call is also leave to prepare it, but not the other way round.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        *self == Self { is_repeat: self.is_repeat || other.is_repeat, ..other.clone() }
+    }
 }
 
 /// A decisive action, committed before it is sent.

@@ -4,27 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use tapline_model::catalog::{self, ArgKind, ToolSpec};
+use tapline_model::device::Selector;
 use tapline_model::{Definition, template};
 
 use crate::keys::{self, Keys};
 use crate::report::{Diagnostic, Report};
 use crate::tree::{Node, Shape, Tree};
 
-const ELEMENT: Keys = Keys {
-    portable: &["text", "content_description", "node_id", "view_id", "match"],
-    added: &[
-        "bounds",
-        "class_name",
-        "enabled",
-        "checked",
-        "below",
-        "above",
-        "left_of",
-        "right_of",
-        "near",
-        "index",
-    ],
-};
+const PORTABLE_SELECTOR: [&str; 5] = ["text", "content_description", "node_id", "view_id", "match"];
 
 pub(crate) fn check(tree: &Tree, definition: &Definition, is_utf16: bool, report: &mut Report) {
     let parameters = definition.parameters.iter();
@@ -70,7 +57,11 @@ impl Checker<'_> {
     }
 
     fn keys(&mut self, object: Node<'_>, keys: &Keys) {
-        for (key, _) in object.given().filter(|(key, _)| keys.added.contains(&&*key.text())) {
+        self.keys_where(object, |key| keys.added.contains(&key));
+    }
+
+    fn keys_where(&mut self, object: Node<'_>, is_added: impl Fn(&str) -> bool) {
+        for (key, _) in object.given().filter(|(key, _)| is_added(&key.text())) {
             self.lacks(key.span(), &format!("the key `{}`", key.text()));
         }
     }
@@ -125,7 +116,9 @@ impl Checker<'_> {
         self.keys(expected, &keys::EXPECTED_STATE);
         entries(expected, "conditions").for_each(|inner| self.expectation(inner));
         for element in entries(expected, "element_present") {
-            self.keys(element, &ELEMENT);
+            self.keys_where(element, |key| {
+                Selector::KEYS.contains(&key) && !PORTABLE_SELECTOR.contains(&key)
+            });
             let is_added = |mode: &Node<'_>| is_word(*mode, "semantic") || is_word(*mode, "regex");
             if let Some(mode) = element.get("match").filter(is_added) {
                 let what = format!("the `match` mode `{}` in `element_present`", mode.text());

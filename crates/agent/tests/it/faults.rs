@@ -83,6 +83,14 @@ async fn a_busy_server_is_asked_again_within_bounds() {
     }
 }
 
+#[tokio::test]
+async fn a_rejected_request_fails_the_task_since_no_resume_would_mend_it() {
+    let server = Server::start([Answer::status(400, "context length exceeded")]).await;
+    let outcome = Phone::new().run(&server.agent(), &task()).await;
+    assert!(outcome.message.ends_with("400: context length exceeded"), "{}", outcome.message);
+    assert_eq!((outcome.status, server.requests().len()), (TaskStatus::Failed, 1));
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_silent_server_times_out() {
     let (server, mut phone) = (Server::start([]).await, Phone::new());

@@ -1,7 +1,7 @@
 //! Staying with a run: showing its progress, putting its questions to the person at the terminal,
 //! and saying how it ended and what to do next.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,9 +10,9 @@ use tapline_host::runner::{Resume, RunError};
 use tapline_host::{Host, HostError, missing_secrets, parameters, report, write_file};
 
 use super::Context;
-use crate::exit::{Exit, tell_error};
+use crate::exit::{Exit, how_to_give, tell_error};
 use crate::options::PersonFlags;
-use crate::output::{inline, print, print_json, tell};
+use crate::output::{BOLD, inline, print, print_json, shell_word, styled, tell};
 use crate::progress::Progress;
 use crate::{person, summary};
 
@@ -33,7 +33,13 @@ pub(crate) struct Ending {
 }
 
 impl<'a> Attendant<'a> {
-    pub(crate) fn new(context: &'a Context, flags: &PersonFlags) -> Result<Self> {
+    /// `file` is the workflow's, if the command reads one.
+    pub(crate) fn new(
+        context: &'a Context,
+        flags: &PersonFlags,
+        file: Option<&Path>,
+    ) -> Result<Self> {
+        context.check_outputs(&[("--junit", flags.junit.as_deref())], &[("the workflow", file)])?;
         let mut options = context.options();
         flags.apply(&mut options)?;
         let progress = Arc::new(Progress::default());
@@ -177,26 +183,38 @@ impl<'a> Attendant<'a> {
     /// Prints the run, as `in_words` or as JSON, and last the command that takes it further.
     pub(crate) async fn conclude(&self, ending: &Ending, in_words: &str) -> Result<Exit> {
         let Ending { run, error } = ending;
-        if let Some(path) = &self.junit {
-            let written = async {
-                write_file(path, report::junit([self.host.record(&run.id).await?])?.as_bytes())
-            };
-            let _ = written.await.inspect_err(tell_error);
-        }
+        let written = self.write_junit(run).await.inspect_err(tell_error);
         if self.context.json {
             print_json(run)?;
         } else if !in_words.is_empty() {
             print(in_words)?;
         }
         error.iter().for_each(tell_error);
-        let needs_anyway = matches!(
-            error,
-            Some(HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. })))
-        );
-        if let Some(next) = next_move(self.context, run) {
-            tell(format_args!("{next}{}", if needs_anyway { " --anyway" } else { "" }));
+        self.tell_next_move(ending).await;
+        let exit = error.as_ref().map_or_else(|| Exit::of_run(run), Exit::of_error);
+        Ok(if written.is_err() { exit.max(Exit::Usage) } else { exit })
+    }
+
+    async fn write_junit(&self, run: &Run) -> Result<(), HostError> {
+        let Some(path) = &self.junit else { return Ok(()) };
+        write_file(path, report::junit([self.host.record(&run.id).await?])?.as_bytes())
+    }
+
+    async fn tell_next_move(&self, Ending { run, error }: &Ending) {
+        let mut flags = String::new();
+        if let Some(path) = &self.junit {
+            flags += &format!(" --junit {}", shell_word(&path.to_string_lossy()));
         }
-        Ok(error.as_ref().map_or_else(|| Exit::of_run(run), Exit::of_error))
+        if let Some(HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. }))) = error {
+            flags += " --anyway";
+        }
+        let Some(next) = next_move(self.context, run, &flags) else { return };
+        // Not in the command itself, where a pasted `VALUE` would be typed into the app.
+        for name in self.host.secrets_needed(&run.id).await.unwrap_or_default() {
+            let (note, how) = (styled(BOLD, "note:"), how_to_give(&name));
+            tell(format_args!("{note} `resume` will ask for `{name}` again; in a script, {how}"));
+        }
+        tell(next);
     }
 
     /// Attends a workflow's run to its end, and prints it with what its steps saved.
@@ -215,17 +233,19 @@ impl<'a> Attendant<'a> {
     }
 }
 
-/// The lines that say how to go on with an unfinished run. The last one is the command.
-pub(crate) fn next_move(context: &Context, run: &Run) -> Option<String> {
+/// The lines that say how to go on with an unfinished run. The last one is the command, which ends
+/// in `resume` and its `flags`.
+pub(crate) fn next_move(context: &Context, run: &Run, flags: &str) -> Option<String> {
     if run.status.has_ended() {
         return None;
     }
-    let resume = context.command("resume", &run.id);
+    let resume = context.command("resume", &run.id) + flags;
     let Some(waiting) = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) else {
         return Some(format!("to go on: {resume}"));
     };
     let line = |(case, command): (Option<&str>, String)| {
-        let then = if waiting.secret.is_some() { String::new() } else { format!(" && {resume}") };
+        let then =
+            if waiting.secret.is_some() { flags.to_owned() } else { format!(" && {resume}") };
         format!("{}: {command}{then}", case.unwrap_or("to go on"))
     };
     Some(answers(context, &run.id, waiting).into_iter().map(line).collect::<Vec<_>>().join("\n"))

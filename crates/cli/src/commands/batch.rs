@@ -3,10 +3,10 @@
 mod ending;
 mod meter;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use tapline_host::batch::{Batch, Cause, Request};
 use tapline_host::model::{Definition, Variables};
@@ -55,20 +55,25 @@ pub(crate) struct RunBatch {
 
 impl RunBatch {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, Some(&self.file))?;
         let meter = Arc::new(Meter::new(self.rows.is_some()));
         let (of_runs, of_batch) = (meter.clone(), meter.clone());
         let host = attendant.host.with(|options| {
             options.listener = Some(Arc::new(move |notice| of_runs.show_run(notice)));
         });
-        self.check_outputs(&host)?;
+        context.check_outputs(
+            &[("--out", self.out.as_deref()), ("--junit", self.flags.junit.as_deref())],
+            &[
+                ("the rows file", self.rows.as_deref()),
+                ("the workflow", Some(&self.file)),
+                ("the setup", self.setup.as_deref()),
+            ],
+        )?;
 
         let (request, secrets) = self.request(&host).await?;
         let mut batch = host.open_batch(request.listener(move |it| of_batch.show(it))).await?;
         // A results file that cannot be written is better found now than after the last row.
-        if let Some(out) =
-            self.out.as_ref().filter(|out| out.is_file() || out.is_dir() || !out.exists())
-        {
+        if let Some(out) = self.out.as_ref().filter(|out| out.is_file() || !out.exists()) {
             batch.write_results(out)?;
         }
         loop {
@@ -124,28 +129,6 @@ impl RunBatch {
             request = request.setup(plan.clone(), variables);
         }
         Ok((rows.into_iter().fold(request, Request::rows), secrets))
-    }
-
-    fn check_outputs(&self, host: &Host) -> Result<()> {
-        let store = &host.options().config.store_path;
-        let files = [
-            ("--out", self.out.as_ref()),
-            ("--junit", self.flags.junit.as_ref()),
-            ("the rows file", self.rows.as_ref()),
-            ("the workflow", Some(&self.file)),
-            ("the setup", self.setup.as_ref()),
-            ("the store", Some(store)),
-        ];
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        for (place, (flag, output)) in files.iter().enumerate().take(2) {
-            let Some(output) = output.and_then(|path| real(path)) else { continue };
-            for (what, other) in &files[place + 1..] {
-                if other.and_then(|path| real(path)).as_ref() == Some(&output) {
-                    bail!("{flag} would overwrite {what}; name another file");
-                }
-            }
-        }
-        Ok(())
     }
 
     async fn write_outputs(&self, batch: &Batch) -> Result<(), tapline_host::HostError> {

@@ -41,7 +41,7 @@ impl Decide {
 
 fn acknowledge(context: &Context, run: &Run, in_words: &str) -> Result<Exit> {
     if context.json { print_json(run) } else { print(inline(in_words)) }?;
-    next_move(context, run).into_iter().for_each(tell);
+    next_move(context, run, "").into_iter().for_each(tell);
     Ok(Exit::Completed)
 }
 
@@ -61,7 +61,7 @@ impl Answer {
         let Some(name) = run.waiting.and_then(|waiting| waiting.secret) else {
             return self.decide.record(Decision::Answer(self.value), context).await;
         };
-        let mut attendant = Attendant::new(context, &PersonFlags::default())?;
+        let mut attendant = Attendant::new(context, &PersonFlags::default(), None)?;
         attendant.take_parameters(&plan.workflow)?;
         attendant.variables.insert(name, self.value.into());
         let outcome = attendant.resume(&run.id, false).await;
@@ -100,7 +100,7 @@ impl Resolve {
         } else if let Some(waiting) = &run.waiting {
             print(summary::question(waiting))?;
         }
-        next_move(context, &run).into_iter().for_each(tell);
+        next_move(context, &run, "").into_iter().for_each(tell);
         Ok(Exit::Waiting)
     }
 }

@@ -28,13 +28,16 @@ impl Init {
     pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
         let within = |name| self.folder.strip_prefix(".").unwrap_or(&self.folder).join(name);
         let (workflow, schema) = (within("hello.json"), within("tapline.schema.json"));
-        if workflow.exists() {
+        if self.folder.is_file() {
+            bail!("{} is a file; name a folder", self.folder.display());
+        } else if workflow.exists() {
             bail!("{} exists, and is never overwritten", workflow.display());
         }
         write_new_file(&workflow, STARTER.as_bytes())?;
         write_file(&schema, format!("{:#}\n", file_format::json_schema()).as_bytes())?;
         let command = format!("tapline run {} -d sim", shell_word(&workflow.to_string_lossy()));
         if context.json {
+            let [workflow, schema] = [&workflow, &schema].map(|path| path.to_string_lossy());
             print_json(&json!({ "workflow": workflow, "schema": schema, "command": command }))?;
         } else {
             let files =

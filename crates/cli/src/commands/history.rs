@@ -81,7 +81,9 @@ impl Show {
         lines.extend(summary::story(&run));
         lines.push(summary::outcome(&run, |_| true));
         lines.extend(run.waiting.as_ref().map(summary::question));
-        lines.extend(next_move(context, &run).filter(|_| run.interrupted || run.waiting.is_some()));
+        lines.extend(
+            next_move(context, &run, "").filter(|_| run.interrupted || run.waiting.is_some()),
+        );
         print(lines.join("\n"))?;
         Ok(Exit::Completed)
     }
@@ -105,6 +107,9 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let html = self.html.or_else(|| self.junit.is_none().then(|| "report.html".into()));
+        let outputs = [("--html", html.as_deref()), ("--junit", self.junit.as_deref())];
+        context.check_outputs(&outputs, &[])?;
         let host = context.host();
         let ids: Vec<_> = match self.last {
             Some(last) => host
@@ -121,7 +126,6 @@ impl Report {
         for id in &ids {
             records.push(host.record(id).await?);
         }
-        let html = self.html.or_else(|| self.junit.is_none().then(|| "report.html".into()));
         if let Some(path) = &html {
             write_file(path, report::html(&records)?.as_bytes())?;
         }
@@ -129,7 +133,8 @@ impl Report {
             write_file(path, report::junit(&records)?.as_bytes())?;
         }
         if context.json {
-            print_json(&json!({ "runs": ids, "html": html, "junit": self.junit }))?;
+            let [html, junit] = outputs.map(|(_, path)| path.map(|it| it.to_string_lossy()));
+            print_json(&json!({ "runs": ids, "html": html, "junit": junit }))?;
         } else {
             html.iter().chain(&self.junit).try_for_each(|path| print(path.display()))?;
         }

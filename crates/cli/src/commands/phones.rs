@@ -56,8 +56,8 @@ impl Doctor {
         let lines = findings.iter().map(|finding| {
             let mark = match finding.health {
                 Health::Ok => styled(GOOD, "✓"),
-                Health::Warning => styled(WARY, "!"),
                 Health::Problem => styled(BAD, "✗"),
+                _ => styled(WARY, "!"),
             };
             let phone =
                 finding.serial.as_ref().map(|serial| format!("{serial}: ")).unwrap_or_default();
@@ -97,6 +97,10 @@ pub(crate) struct Screen {
 
 impl Screen {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        context.check_outputs(
+            &[("--html", self.html.as_deref())],
+            &[("the dump", self.from.as_deref())],
+        )?;
         let (scene, screenshot) = self.look(context).await?;
         if let Some(path) = &self.html {
             write_file(path, report::inspector(&scene, screenshot.as_deref())?.as_bytes())?;
@@ -150,7 +154,11 @@ impl DriverCommand {
         let Self::Install { file } = self;
         let path = install_driver(file.as_deref())?;
         let in_words = format!("installed {}; use it with --driver u2", path.display());
-        if context.json { print_json(&json!({ "path": path })) } else { print(in_words) }?;
+        if context.json {
+            print_json(&json!({ "path": path.to_string_lossy() }))
+        } else {
+            print(in_words)
+        }?;
         Ok(Exit::Completed)
     }
 }

@@ -52,7 +52,7 @@ pub(crate) struct RunFile {
 
 impl RunFile {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, Some(&self.file))?;
         let plan = load(&attendant.host, &self.file)?;
         let outcome = start(&mut attendant, &plan, &self.device).await?;
         attendant.see_through(&plan.workflow, outcome, None).await
@@ -72,7 +72,7 @@ pub(crate) struct ResumeRun {
 
 impl ResumeRun {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, None)?;
         let host = &attendant.host;
         let run_id =
             match (&self.run, host.runs(&RunFilter::default().unfinished().limit(1))?.pop()) {
@@ -120,7 +120,7 @@ pub(crate) struct Retry {
 
 impl Retry {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, self.file.as_deref())?;
         let run_id = attendant.host.find_run(&self.run)?;
         let plan = match &self.file {
             Some(file) => load(&attendant.host, file)?,
@@ -155,7 +155,7 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, None)?;
         let (plan, literals) =
             call_plan(ToolCall::new(self.tool, pairs(&self.args, "argument")?), &self.secrets)?;
         attendant.variables = literals;
@@ -197,7 +197,7 @@ impl DoGoal {
         if let Some(taken) = self.save.as_ref().filter(|path| path.exists()) {
             bail!("{} exists, and is never overwritten", taken.display());
         }
-        let mut attendant = Attendant::new(context, &self.flags)?;
+        let mut attendant = Attendant::new(context, &self.flags, None)?;
         let mut step = Step::goal("goal", self.goal);
         step.expected_state =
             (!self.expect.is_empty()).then(|| Box::new(ExpectedState::texts(self.expect)));

@@ -57,7 +57,7 @@ fn nothing_is_tapped_while_a_row_or_a_flag_is_wrong() {
     let desk = desk_with("A", false);
     desk.expect(2, &format!("{LINKS} -d sim --out ./fixtures/../rows.csv"))
         .mentions("overwrite the rows file");
-    desk.expect(2, &format!("{LINKS} -d sim --out fixtures")).mentions("fixtures: ");
+    desk.expect(2, &format!("{LINKS} -d sim --out fixtures")).mentions("names a folder");
     desk.expect(2, &format!("{LINKS} -d sim -p payee=B")).mentions("also given with -p");
     desk.expect(2, &format!("{LINKS} -d sim -p paye=B")).mentions("did you mean `payee`");
     desk.expect(2, &format!("{} -d sim", LINKS.replace("-p pin=4821", "")))

@@ -10,6 +10,7 @@ mod loopholes;
 mod manual;
 #[cfg(feature = "agent")]
 mod model;
+mod outputs;
 mod people;
 mod processes;
 mod runs;

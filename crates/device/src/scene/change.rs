@@ -17,8 +17,10 @@ static TICKING: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\d+(:\d\d)+(\.\d+)?|\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b").ok());
 
 /// A digest of a screen that is the same in every process and release, so it can be journaled.
+///
+/// It is serialised as hex, since many JSON readers would round a number of 64 bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Fingerprint(u64);
+pub struct Fingerprint(#[serde(with = "hex")] [u8; 8]);
 
 impl Scene {
     /// A digest of what the app shows and where.
@@ -64,7 +66,7 @@ impl Scene {
                 feed([left, top, right, bottom].map(i32::to_le_bytes).as_flattened());
             }
         }
-        Fingerprint(hasher.finish())
+        Fingerprint(hasher.finish().to_be_bytes())
     }
 
     fn app_elements(&self) -> impl Iterator<Item = Element<'_>> {

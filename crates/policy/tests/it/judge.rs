@@ -37,6 +37,12 @@ fn risk_decides_an_unmarked_call() {
 }
 
 #[test]
+fn a_link_is_judged_as_the_app_will_read_it() {
+    let call = ToolCall::new("open_link", [("url", "https://a.example/?q=please%20pay")]);
+    assert_eq!(class_of(&by(Origin::Model, &call)), Some(Class::Payment));
+}
+
+#[test]
 fn a_marking_asks_even_on_a_read_and_never_blocks() {
     let read = ToolCall::new("observe_screen", Args::new());
     for (marking, verdict) in [

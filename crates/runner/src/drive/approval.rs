@@ -14,6 +14,12 @@ use super::targets::{label_of, labels_to_judge};
 use super::{Break, Drive, Halt};
 use crate::state::{Approval, Subject};
 
+/// Why a person is asked about a call.
+enum Why<'a> {
+    Policy(&'a str),
+    Repeat,
+}
+
 impl Drive<'_> {
     /// Lets a call through, or says why not. With `may_ask` false, only a deny or a block stops it.
     /// If it is about to act, `aimed` is its result so far. Returns whether the call itself is
@@ -54,10 +60,9 @@ impl Drive<'_> {
             || call.tool_call.irreversible
             || call.step.policy.asks();
         if aimed.map_or(Ok(false), |aimed| self.is_repeat(call, aimed, is_sensitive))? {
-            let reason = "the goal has done this already, and would do it AGAIN";
-            self.ask_about(call, tool, scene, target, reason)?;
+            self.ask_about(call, tool, scene, target, Why::Repeat)?;
         } else if asks && may_ask {
-            self.ask_about(call, tool, scene, target, &ruling.reason)?;
+            self.ask_about(call, tool, scene, target, Why::Policy(&ruling.reason))?;
         }
         Ok(is_sensitive)
     }
@@ -68,8 +73,12 @@ impl Drive<'_> {
         tool: &Tool,
         scene: Option<&Scene>,
         target: Option<Element<'_>>,
-        reason: &str,
-    ) -> Result<(), Halt> {
+        why: Why<'_>,
+    ) -> Result<(), Break> {
+        let (reason, is_repeat) = match why {
+            Why::Policy(reason) => (reason, false),
+            Why::Repeat => ("the goal has done this already, and would do it AGAIN", true),
+        };
         let masked = self.privacy.call(call.tool_call);
         let on_screen = scene.filter(|_| tool.depends_on_screen());
         let label = on_screen.and(target).map(label_of);
@@ -77,6 +86,7 @@ impl Drive<'_> {
             call: Some(masked.clone()),
             package: on_screen.map(|scene| scene.package().to_owned()),
             label: label.map(|label| digest(&self.privacy.secrets.mask(label))),
+            is_repeat,
         };
         let mut waiting =
             self.question(call.step, call.scope, format!("{masked}: {reason}"), scene);
@@ -117,7 +127,7 @@ impl Drive<'_> {
         };
         let waiting =
             self.question(step, scope, format!("{what}: {}", ruling.reason), scene.as_deref());
-        Ok(self.ask(subject, waiting)?)
+        self.ask(subject, waiting)
     }
 
     fn question(
@@ -153,21 +163,27 @@ impl Drive<'_> {
         waiting
     }
 
-    fn ask(&mut self, subject: Subject, waiting: Waiting) -> Result<(), Halt> {
-        let granted = Some(Approval { subject: subject.clone(), granted: Some(true) });
-        if self.journal.state.visit.flight().approval == granted {
+    fn ask(&mut self, subject: Subject, waiting: Waiting) -> Result<(), Break> {
+        let earlier = self.journal.state.visit.flight().approval.as_ref();
+        if earlier.is_some_and(|it| it.granted == Some(true) && it.subject.covers(&subject)) {
             return Ok(());
         } else if let Some(approver) = &self.runner.approver {
+            if subject.is_repeat {
+                return Err(Break::fail(
+                    "that has been done already, and is not done twice on an approval given in advance",
+                ));
+            }
             self.journal.note_by(
                 Some(approver),
                 EventKind::Approved,
                 format!("approved: {}", waiting.message),
             );
-            self.journal.state.visit.flight().approval = granted;
+            self.journal.state.visit.flight().approval =
+                Some(Approval { subject, granted: Some(true) });
             return Ok(());
         }
         self.journal.state.visit.flight().approval = Some(Approval { subject, granted: None });
-        Err(Halt::Waiting(Box::new(waiting)))
+        Err(Halt::Waiting(Box::new(waiting)).into())
     }
 
     pub(super) fn was_denied(&mut self) -> bool {

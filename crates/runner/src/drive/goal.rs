@@ -153,7 +153,7 @@ impl<'a> Drive<'a> {
             Some(expected) => self.await_expected(expected, scope, self.timeout_of(step)).await?,
             None => Vec::new(),
         };
-        let readings = self.journal.own_calls().filter(|call| call.call.tool.starts_with("read_"));
+        let readings = self.journal.own_calls().filter(|call| call.call.is_reading());
         Ok(Done::new(
             with_notes(&detail, &notes),
             readings.filter_map(|call| call.value.clone()).last(),

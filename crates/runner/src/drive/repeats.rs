@@ -1,5 +1,6 @@
 //! Keeping a planner from doing twice what should be done once.
 
+use tapline_device::Rect;
 use tapline_model::CallResult;
 
 use super::gate::Call;
@@ -44,15 +45,16 @@ impl Drive<'_> {
             if was_replayed && (is_sensitive || is_identical) {
                 return Err(Break::fail("that has been done already, and is not done twice"));
             }
-            is_repeat |= may_matter && (was_replayed || on_same_screen);
-        }
-        if is_repeat && self.runner.approver.is_some() {
-            return Err(Break::fail(
-                "that has been done already, and is not done twice on an approval given in advance",
-            ));
+            // "Processing…" beside a Pay button does not make it another. A dialog's "Pay" is one.
+            let is_same_control = is_sensitive && place(old) == place(new);
+            is_repeat |= may_matter && (was_replayed || on_same_screen || is_same_control);
         }
         Ok(is_repeat)
     }
+}
+
+fn place(made: &CallResult) -> Option<Rect> {
+    made.target.as_ref().map(|target| target.bounds)
 }
 
 /// Whether two calls do the same thing, however each of them names its target.

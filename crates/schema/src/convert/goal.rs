@@ -30,7 +30,7 @@ pub(super) fn steps(
 ) -> Vec<Step> {
     let happened = |it: &&CallResult| !it.skipped && (it.success || it.delivered && result.success);
     let made: Vec<_> = result.own_calls().filter(happened).collect();
-    let is_reading = |it: &&CallResult| it.call.tool.starts_with("read_") && it.value.is_some();
+    let is_reading = |it: &&CallResult| it.call.is_reading() && it.value.is_some();
     let value_at = made.iter().rposition(is_reading).filter(|_| goal.save_as.is_some());
 
     let (mut steps, mut sources) = (Vec::new(), sources.clone());

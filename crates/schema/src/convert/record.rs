@@ -62,7 +62,7 @@ pub fn record(
         return Err(ConvertError::Redacted(call.tool.clone()));
     }
 
-    let reads = |step: &Step| step.tool_call().is_some_and(|call| call.tool.starts_with("read_"));
+    let reads = |step: &Step| step.tool_call().is_some_and(ToolCall::is_reading);
     if goal_step.save_as.is_some() && !definition.steps.iter().any(reads) {
         return Err(ConvertError::NoReading);
     }

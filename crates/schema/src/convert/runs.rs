@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use tapline_model::{
     CallResult, Condition, Interrupt, Plan, Run, RunStatus, SkillKind, Step, StepKind, StepResult,
-    Trace, Variables, Workflow, template,
+    ToolCall, Trace, Variables, Workflow, template,
 };
 
 use super::parameters::{Parameters, Sources};
@@ -145,8 +145,7 @@ impl Tracer {
             self.shared.remove(name);
             let value = result.value.as_ref().filter(|_| step.for_each.is_none());
             self.variables.extend(value.map(|value| (name.clone(), value.clone())));
-            let reads =
-                |it: &&mut Step| it.tool_call().is_some_and(|it| it.tool.starts_with("read_"));
+            let reads = |it: &&mut Step| it.tool_call().is_some_and(ToolCall::is_reading);
             let source = match step.kind {
                 StepKind::Tool(_) => steps.last_mut(),
                 StepKind::Goal(_) => {
@@ -179,7 +178,7 @@ impl Tracer {
         };
         let is_retargeted = made.target.as_ref().is_some_and(|target| !target.selector.is_empty());
         let mut replay = match step.tool_call() {
-            Some(call) if !is_retargeted && call.values().all(|text| self.can_keep(text)) => {
+            Some(call) if !is_retargeted && call.values().all(|text| self.can_keep(&text)) => {
                 Step::new(&step.id, step.kind.clone())
             }
             _ => calls::replay(made, &self.sources, &mut self.parameters),

@@ -60,9 +60,9 @@ CREATE TABLE workflow_variables (
 CREATE TABLE workflow_step_results (
     key      INTEGER PRIMARY KEY,
     -- A resume reads only these three, which come first so that it need not pass a long body.
-    step_id  TEXT AS (body ->> 'step_id') STORED,
-    success  INTEGER AS (body ->> 'success') STORED,
-    item     INTEGER AS (body ->> 'item') STORED,
+    step_id  TEXT AS (json_extract(body, '$.step_id')) STORED,
+    success  INTEGER AS (json_extract(body, '$.success')) STORED,
+    item     INTEGER AS (json_extract(body, '$.item')) STORED,
     body     TEXT NOT NULL,
     run      INTEGER AS (key >> 32),
     sequence INTEGER AS (key & 0xFFFFFFFF)

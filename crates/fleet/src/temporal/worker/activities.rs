@@ -1,9 +1,10 @@
 //! The two things that a job asks of a worker: a phone, and a turn on it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tapline_host::model::RunStatus;
-use tapline_host::runner::Stop;
+use tapline_host::runner::{RunError, Stop};
 use tapline_host::{ErrorKind, HostError};
 use temporalio_client::{ActivityIdentifier, UntypedWorkflow};
 use temporalio_macros::activities;
@@ -19,6 +20,8 @@ use crate::temporal::workflow::Offer;
 use crate::turn::{Reply, Turn, job_of, run_id};
 
 const ERROR_CHARS: usize = 2000;
+/// Each try at a model that is away is several requests, and an event in the run.
+const MODEL_PAUSE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Claims(pub(super) Arc<Phones>);
 
@@ -97,7 +100,9 @@ impl Turns {
                     _ => clipped(&phones.secrets.mask(&error.to_string()), ERROR_CHARS),
                 };
                 phones.log_change(phone, format!("{phone}: job {job}: {why}"));
-                Err(ApplicationFailure::new(why).into())
+                let is_model = matches!(error, HostError::Run(RunError::PlannerAway { .. }));
+                let delay = is_model.then_some(MODEL_PAUSE);
+                Err(ApplicationFailure::builder(why).maybe_next_retry_delay(delay).build().into())
             }
         }
     }

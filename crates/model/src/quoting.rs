@@ -1,0 +1,49 @@
+//! Putting other people's text into a prompt so that it stays data.
+
+use serde_json::Value;
+use tapline_device::Element;
+
+/// `text` on one line, cut after `limit` characters.
+pub fn clip(text: &str, limit: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
+    cut(words.flat_map(|word| [" ", word]).skip(1).flat_map(str::chars), limit)
+}
+
+/// The first `limit` characters, with a mark if there were more.
+pub fn cut(mut text: impl Iterator<Item = char>, limit: usize) -> String {
+    let mut kept: String = text.by_ref().take(limit).collect();
+    kept.extend(text.next().map(|_| '…'));
+    kept
+}
+
+/// `text` as a JSON string, which nothing inside it can end.
+pub fn quote(text: &str, limit: usize) -> String {
+    Value::String(clip(text, limit)).to_string()
+}
+
+/// A class, id or package: bare if it looks like one, since an app can put anything there.
+pub fn name(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-' | '$');
+    let is_bare = text.len() <= LONGEST && text.chars().all(is_plain);
+    if is_bare { text.to_owned() } else { quote(text, LONGEST) }
+}
+
+/// An element's class, texts, id and state, with each text cut after `limit` characters.
+pub fn describe(element: Element<'_>, limit: usize) -> String {
+    let mut parts = vec![name(element.short_class_name())];
+    let hint = element.hint.as_deref().unwrap_or_default();
+    let description = Some(element.content_description.as_str()).filter(|d| *d != element.value());
+    for (key, text) in
+        [("", element.value()), ("hint=", hint), ("desc=", description.unwrap_or(""))]
+    {
+        if !text.trim().is_empty() {
+            parts.push(format!("{key}{}", quote(text, limit)));
+        }
+    }
+    if !element.view_id.is_empty() {
+        parts.push(format!("#{}", name(element.short_view_id())));
+    }
+    parts.extend(element.traits().into_iter().map(str::to_owned));
+    parts.join(" ")
+}
