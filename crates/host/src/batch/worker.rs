@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapline_device::Device;
+use tapline_device::{Device, Obstacle};
 use tapline_model::{Plan, Run, RunStatus, StoreError, Variables};
 use tapline_runner::{Resume, RunError, Runner, Start};
 use tapline_store::RunFilter;
@@ -16,6 +16,9 @@ use crate::{ErrorKind, Host, HostError};
 
 /// How often a phone that is held looks whether it can go on.
 const POLL: Duration = Duration::from_millis(500);
+/// A locked phone would fail every row that it took. One failure is let pass, since the next row
+/// may wake it.
+const MAX_LOCKED_OUT: u32 = 2;
 
 pub(super) struct Worker {
     name: String,
@@ -26,6 +29,8 @@ pub(super) struct Worker {
     begun: VecDeque<(usize, String)>,
     /// Whether the phone is as its setup or a completed row left it.
     is_ready: bool,
+    /// How many rows in a row have failed, and left the phone off or locked.
+    locked_out: u32,
     hold: Option<Hold>,
 }
 
@@ -54,7 +59,7 @@ impl Worker {
             Ok(phone) => (Some(phone), None),
             Err(error) => (None, Some(away(error))),
         };
-        Self { name, phone, own_row, begun: VecDeque::new(), is_ready: false, hold }
+        Self { name, phone, own_row, begun: VecDeque::new(), is_ready: false, locked_out: 0, hold }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -105,6 +110,8 @@ impl Worker {
                 self.note(shared, index, run)?;
             } else if !board.has_free(self.own_row) {
                 return Ok(());
+            } else if let Some(lock) = self.lasting_lock(phone).await {
+                return Err(HostError::Unavailable(lock.to_string()).into());
             } else if let Some((plan, variables)) =
                 request.setup.as_ref().filter(|_| !self.is_ready)
             {
@@ -116,8 +123,14 @@ impl Worker {
                     board.set_status(index, RowStatus::Pending);
                 }
                 started?;
+                let is_locked_out = !self.is_ready && lock_on(phone).await.is_some();
+                self.locked_out = if is_locked_out { self.locked_out + 1 } else { 0 };
             }
         }
+    }
+
+    async fn lasting_lock(&self, phone: &dyn Device) -> Option<Obstacle> {
+        if self.locked_out < MAX_LOCKED_OUT { None } else { lock_on(phone).await }
     }
 
     async fn start(
@@ -246,6 +259,9 @@ impl Worker {
                 _,
             ) => in_brief(host, run_id)
                 .is_some_and(|run| run.interrupted || run.status != RunStatus::Running),
+            (Cause::Error(HostError::Unavailable(_)), Some(phone)) if self.locked_out > 0 => {
+                matches!(phone.obstacle().await, Ok(None))
+            }
             (_, None) => {
                 self.phone = host.answering(Some(&self.name)).await.ok();
                 self.phone.is_some()
@@ -253,6 +269,11 @@ impl Worker {
             _ => false,
         }
     }
+}
+
+async fn lock_on(phone: &dyn Device) -> Option<Obstacle> {
+    let obstacle = phone.obstacle().await.ok()?;
+    obstacle.filter(|it| matches!(it, Obstacle::ScreenOff | Obstacle::Locked))
 }
 
 fn in_brief(host: &Host, run_id: &str) -> Option<Run> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
+use tapline_host::Rows;
 use tapline_host::batch::RowStatus::{Completed, Failed, Pending, Unfinished, Waiting};
 use tapline_host::batch::{Batch, Cause, Request};
 use tapline_host::model::{Decision, Variables};
@@ -55,15 +56,35 @@ async fn a_phone_that_is_away_or_kept_by_another_run_gets_no_row() {
     office.host.start(ask, &office.sim("sim:b"), Start::default()).await.unwrap();
     office.host.start(office.setup(&[]), &office.sim("sim:c"), Start::default()).await.unwrap();
 
-    let rows = tapline_host::Rows::read(
-        &office.path("rows.csv"),
-        &office.payment().workflow,
-        &Default::default(),
-    );
+    let rows =
+        Rows::read(&office.path("rows.csv"), &office.payment().workflow, &Default::default());
     let request = Request::new(office.payment(), Variables::new()).rows(rows.unwrap());
     let batch = office.run(request.phones(["sim:a", "sim:b", "sim:c"])).await;
     assert_eq!(batch.counts().completed, 2);
     assert_eq!(office.paid("sim:c").len(), 2);
+}
+
+#[tokio::test]
+async fn a_locked_phone_does_not_use_up_the_rows() {
+    let office = Office::new("payee\nA\nB\nC\nD\n");
+    let lock = |locked| office.sim("sim").set_quirks(|quirks| quirks.locked = locked).unwrap();
+    let request = || {
+        let workflow = office.payment().workflow;
+        let rows = Rows::read(&office.path("rows.csv"), &workflow, &Default::default());
+        Request::new(office.payment(), Variables::new()).rows(rows.unwrap()).phones(["sim"])
+    };
+    office.host.start(office.setup(&[]), &office.sim("sim"), Start::default()).await.unwrap();
+
+    lock(true);
+    let batch = office.run(request()).await;
+    assert_eq!(statuses(&outcomes(&batch)), [Failed, Failed, Pending, Pending]);
+    let cause = &batch.holds().next().unwrap().cause;
+    assert!(matches!(cause, Cause::Error(error) if error.to_string().contains("locked")));
+    drop(batch);
+
+    lock(false);
+    office.run(request().retry_failed(true)).await;
+    assert_eq!(office.paid("sim"), ["A", "B", "C", "D"]);
 }
 
 #[tokio::test]
