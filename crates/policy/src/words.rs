@@ -12,10 +12,9 @@ impl Words {
 
     /// Whether it holds one of `phrases`: lower-case words with one space between them.
     pub(crate) fn has_any(&self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| {
-            self.0.match_indices(phrase).any(|(start, _)| {
-                self.0[..start].ends_with(' ') && self.0[start + phrase.len()..].starts_with(' ')
-            })
+        let mut tails = self.0.match_indices(' ').map(|(space, _)| &self.0[space + 1..]);
+        tails.any(|tail| {
+            phrases.iter().any(|it| tail.strip_prefix(it).is_some_and(|rest| rest.starts_with(' ')))
         })
     }
 

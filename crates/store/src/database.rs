@@ -14,11 +14,16 @@ use crate::lock::{Lock, PATIENCE, POLL_INTERVAL};
 use crate::migrations;
 
 /// `fullfsync` is for macOS, where a plain `fsync` leaves the data in the drive's cache.
+///
+/// Syncing a log that has grown costs twice as much as syncing one that is written over, so it
+/// starts again early. A run only appends, so it needs few pages in memory.
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON;
     PRAGMA journal_size_limit = 16777216;
+    PRAGMA wal_autocheckpoint = 250;
+    PRAGMA cache_size = -512;
 ";
 
 /// More than there are, so that none is ever prepared twice.

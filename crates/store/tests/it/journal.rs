@@ -138,7 +138,8 @@ async fn a_checkpoint_writes_only_the_variables_that_it_names() {
 
 #[tokio::test]
 async fn a_step_logs_two_pages_and_now_and_then_a_new_one() {
-    const STEPS: u64 = 200;
+    // Few enough that the log does not start again.
+    const STEPS: u64 = 100;
     const FRAME_BYTES: u64 = 4096 + 24;
     let sandbox = Sandbox::new();
     let store = sandbox.open("store");
