@@ -31,7 +31,8 @@ def wait_for(phone: uiautomator2.Device, *texts: str) -> dict[str, str]:
 
 def tap(phone: uiautomator2.Device, bounds: str) -> None:
     left, top, right, bottom = map(int, re.findall(r"\d+", bounds))
-    phone.click((left + right) // 2, (top + bottom) // 2)
+    # `phone.click` would hold for 100 ms, and Tapline's tap does not.
+    phone.jsonrpc.click((left + right) // 2, (top + bottom) // 2, 0)
 
 
 def main() -> None:

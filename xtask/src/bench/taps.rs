@@ -28,14 +28,18 @@ pub(super) fn measure(binary: &Binary, table: &mut Table) -> Result<()> {
     let mut install = Command::new(binary.path());
     Outcome::from(install.args(["driver", "install"]).env("TAPLINE_HOME", home).output()?)
         .exits(0)?;
-    write_flow(home, json!([]), counting(TAPS))?;
-
-    let [ours, our_cpu, theirs] = medians(3, || {
-        let ours = on_fresh_phone(|serial| {
+    let run = |taps| {
+        write_flow(home, json!([]), counting(taps))?;
+        on_fresh_phone(taps, |serial| {
             tapline(binary, home, &format!("run flow.json --driver u2 -d {serial}"))
-        })?;
-        let theirs = on_fresh_phone(|serial| script(&python, home, serial))?;
-        Ok([ours.seconds, ours.cpu_seconds, theirs.seconds])
+        })
+    };
+
+    let [ours, theirs, our_cpu, their_cpu, start_up] = medians(3, || {
+        let (no_taps, ours) = (run(0)?, run(TAPS)?);
+        let theirs = on_fresh_phone(TAPS, |serial| script(&python, home, serial))?;
+        let cpu = [ours, theirs, no_taps].map(|cost| cost.cpu_seconds * 1e3);
+        Ok([ours.seconds, theirs.seconds, cpu[0], cpu[1], cpu[2]])
     })?;
     let against = format!(
         "{ours:.1} s against {theirs:.1} s; simulated phone, {DUMP:?} a dump, {ACTION:?} an action"
@@ -47,13 +51,12 @@ pub(super) fn measure(binary: &Binary, table: &mut Table) -> Result<()> {
         Target::AtMost(1.0),
         &against,
     );
-    let own = our_cpu * 1e3 / (TAPS + 2) as f64;
     table.add(
         "our own time a step on u2",
-        own,
+        (our_cpu - start_up) / TAPS as f64,
         " ms",
         Target::AtMost(2.0),
-        "all CPU time of the process, start-up included",
+        &format!("{our_cpu:.0} ms of CPU, {start_up:.0} ms with no taps; Python {their_cpu:.0} ms"),
     );
     Ok(())
 }
@@ -64,12 +67,12 @@ fn script(python: &Path, home: &Path, serial: &str) -> Command {
     script
 }
 
-fn on_fresh_phone(command: impl Fn(&str) -> Command) -> Result<Cost> {
+fn on_fresh_phone(taps: usize, command: impl Fn(&str) -> Command) -> Result<Cost> {
     let rig = Rig::start()?;
     let phone =
         rig.add_sim(Setup { u2_dump_delay: DUMP, action_delay: ACTION, ..Setup::default() })?;
     let cost = cost_of(command(phone.serial()).envs(rig.env()))?;
     let count = phone.sim()?.state().counter;
-    ensure!(count as usize == TAPS, "the counter is at {count}");
+    ensure!(count as usize == taps, "the counter is at {count}");
     Ok(cost)
 }
