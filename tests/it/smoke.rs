@@ -30,11 +30,8 @@ async fn one_workflow_passes_through_every_layer() {
     assert_eq!(tapline_runner::usage_problems(&plan.workflow, &plan.skills, &conditions), []);
     assert!(tapline_schema::write(&plan.workflow).contains("Find a bill"));
     assert!(
-        tapline_skill_exec::check_arguments(
-            &plan.skills["sign-in"],
-            &[("pin".into(), PIN.into())].into()
-        )
-        .is_ok()
+        tapline_skill_exec::check_arguments(&plan.skills["sign-in"], &[("pin", PIN)].into())
+            .is_ok()
     );
     let calls = plan.workflow.steps.iter().filter_map(|step| step.tool_call());
     assert!(calls.map(tapline_tools::Tool::new).all(|tool| tool.is_ok()));

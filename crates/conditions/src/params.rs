@@ -67,25 +67,25 @@ impl<'a> Written<'a> {
     }
 
     /// Numbers and booleans count as text, as they do in a tool's arguments.
-    fn text(self, key: &str, expected: &str) -> Result<String, Problem> {
+    fn text(self, key: &str, expected: &str) -> Result<String, Box<Problem>> {
         match self.get(key).ok_or_else(|| self.missing(key))? {
-            Value::Array(_) => Err(self.wrong(key, expected, "a list")),
-            Value::Object(_) => Err(self.wrong(key, expected, "an object")),
+            Value::Array(_) => Err(self.wrong(key, expected, "a list").into()),
+            Value::Object(_) => Err(self.wrong(key, expected, "an object").into()),
             value => Ok(template::as_text(value).into_owned()),
         }
     }
 
-    fn parse<T>(self, key: &str, given: &str, wanted: &Type<T>) -> Result<T, Problem> {
+    fn parse<T>(self, key: &str, given: &str, wanted: &Type<T>) -> Result<T, Box<Problem>> {
         (wanted.parse)(given)
-            .ok_or_else(|| self.wrong(key, wanted.expected, &format!("\"{given}\"")))
+            .ok_or_else(|| self.wrong(key, wanted.expected, &format!("\"{given}\"")).into())
     }
 
     /// What is wrong with `key`, as far as can be told before its placeholders are filled.
     pub(crate) fn check<T>(self, key: &str, wanted: &Type<T>) -> Option<Problem> {
         match self.text(key, wanted.expected) {
             Ok(given) if has_placeholder(&given) => None,
-            Ok(given) => self.parse(key, &given, wanted).err(),
-            Err(problem) => Some(problem),
+            Ok(given) => self.parse(key, &given, wanted).err().map(|problem| *problem),
+            Err(problem) => Some(*problem),
         }
     }
 
@@ -106,7 +106,8 @@ impl<'a> Written<'a> {
 
     pub(crate) fn check_selector(self) -> Vec<Problem> {
         let given = Selector::KEYS.iter().copied().filter(|key| self.get(key).is_some());
-        let mut problems: Vec<_> = given.filter_map(|key| self.text(key, "text").err()).collect();
+        let mut problems: Vec<_> =
+            given.filter_map(|key| Some(*self.text(key, "text").err()?)).collect();
 
         let fields = self.selector_fields();
         let is_given = |key: &str| fields.get(key).is_some_and(|value| !value.trim().is_empty());

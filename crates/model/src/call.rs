@@ -1,23 +1,13 @@
 //! One call of one tool.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use crate::template::{self, FillError};
-use crate::{Variables, catalog, is_default};
-
-/// Arguments by name. Every value is text.
-pub type Args = BTreeMap<String, String>;
-
-pub(crate) fn args<K: Into<String>, V: Into<String>>(
-    pairs: impl IntoIterator<Item = (K, V)>,
-) -> Args {
-    pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
-}
+use crate::{Args, Variables, catalog, is_default};
 
 /// Who chose a call. Whatever that call starts or records inherits it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -68,7 +58,7 @@ impl ToolCall {
         tool: impl Into<String>,
         args: impl IntoIterator<Item = (K, V)>,
     ) -> Self {
-        let (tool, args) = (tool.into(), self::args(args));
+        let (tool, args) = (tool.into(), args.into_iter().collect());
         Self { tool, args, expect_change: true, irreversible: false, script_values: Args::new() }
     }
 

@@ -23,6 +23,7 @@
 //! assert!(Workflow::new(definition).is_ok());
 //! ```
 
+mod args;
 mod call;
 pub mod catalog;
 mod plan;
@@ -38,7 +39,8 @@ mod trace;
 mod validate;
 mod workflow;
 
-pub use call::{Args, Origin, ToolCall};
+pub use args::Args;
+pub use call::{Origin, ToolCall};
 pub use plan::{Advice, Plan, Skill, SkillKind, Source};
 pub use ports::{
     Checkpoint, Claim, Committed, PhoneUse, Progress, Store, StoreError, Suspended, Task,

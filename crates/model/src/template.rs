@@ -12,6 +12,7 @@
 //! ```
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -161,11 +162,12 @@ pub(crate) fn fill_link(text: &str, variables: &Variables) -> Result<String, Fil
 }
 
 pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args, FillError> {
-    let mut values = Args::new();
+    // A script may name one large value many times.
+    let mut values = BTreeMap::new();
     for found in placeholders(script).filter(|found| !found.follows_dollar(script)) {
-        values.extend(found.value(variables)?.map(|value| (found.path.into(), value.into())));
+        values.extend(found.value(variables)?.map(|value| (found.path, value)));
     }
-    Ok(values)
+    Ok(values.into_iter().collect())
 }
 
 /// What kind of text values are filled into.

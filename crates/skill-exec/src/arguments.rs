@@ -1,6 +1,6 @@
 //! Whether arguments fit a skill.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use tapline_model::{Args, Parameter, Skill, SkillKind, Workflow};
 
@@ -9,13 +9,13 @@ use crate::SkillError;
 /// Checks that `skill` can be invoked with arguments of these names. Every missing and unknown
 /// one is listed at once.
 pub fn check_arguments(skill: &Skill, args: &Args) -> Result<(), SkillError> {
-    template_for(skill, args).map(drop)
+    template_for(skill, &args.keys().collect()).map(drop)
 }
 
-/// The skill's steps, if it has any and the names of `args` fit.
-pub(crate) fn template_for<'a, V>(
+/// The skill's steps, if it has any and the `given` names fit.
+pub(crate) fn template_for<'a>(
     skill: &'a Skill,
-    args: &BTreeMap<String, V>,
+    given: &BTreeSet<&String>,
 ) -> Result<&'a Workflow, SkillError> {
     let SkillKind::FlowTemplate(workflow) = &skill.kind else {
         return Err(SkillError::NotInvocable(skill.id.clone()));
@@ -23,9 +23,9 @@ pub(crate) fn template_for<'a, V>(
     let name = |parameter: &Parameter| parameter.name.clone();
 
     let missing: Vec<_> =
-        workflow.needed_parameters().filter(|it| !args.contains_key(&it.name)).map(name).collect();
+        workflow.needed_parameters().filter(|it| !given.contains(&it.name)).map(name).collect();
     let unknown: Vec<_> =
-        args.keys().filter(|key| workflow.parameter(key).is_none()).cloned().collect();
+        given.iter().copied().filter(|key| workflow.parameter(key).is_none()).cloned().collect();
     if missing.is_empty() && unknown.is_empty() {
         return Ok(workflow);
     }

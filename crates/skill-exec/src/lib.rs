@@ -17,7 +17,7 @@
 //! ];
 //! let skill = Skill::flow_template(Workflow::new(definition)?)?;
 //!
-//! let args = Args::from([("usr".into(), "ada".into())]);
+//! let args = Args::from([("usr", "ada")]);
 //! assert_eq!(
 //!     check_arguments(&skill, &args).unwrap_err().to_string(),
 //!     "the skill `sign-in` needs `user`, `pin` and has no parameter `usr` (did you mean `user`?)"

@@ -23,7 +23,7 @@ pub async fn run(
     args: &Variables,
     executor: &mut dyn ToolExecutor,
 ) -> Result<SkillOutcome, SkillError> {
-    let workflow = template_for(skill, args)?;
+    let workflow = template_for(skill, &args.keys().collect())?;
     workflow
         .check_variables(args)
         .map_err(|problems| SkillError::Invalid { skill_id: skill.id.clone(), problems })?;

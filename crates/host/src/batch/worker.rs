@@ -29,7 +29,7 @@ pub(super) struct Worker {
     begun: VecDeque<(usize, String)>,
     /// Whether the phone is as its setup or a completed row left it.
     is_ready: bool,
-    /// How many rows in a row have failed, and left the phone off or locked.
+    /// How many successive rows have failed, and left the phone off or locked.
     locked_out: u32,
     hold: Option<Hold>,
 }

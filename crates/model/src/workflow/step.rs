@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Args, Condition, ExpectedState, StepPolicy, ToolCall, call, is_default, template};
+use crate::{Args, Condition, ExpectedState, StepPolicy, ToolCall, is_default, template};
 
 /// One step of a workflow. Where a number is `None`, the runner's default applies.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -260,7 +260,10 @@ impl Step {
     ) -> Self {
         Self::new(
             id,
-            StepKind::Skill(SkillCall { skill_id: skill_id.into(), args: call::args(args) }),
+            StepKind::Skill(SkillCall {
+                skill_id: skill_id.into(),
+                args: args.into_iter().collect(),
+            }),
         )
     }
 

@@ -1,6 +1,7 @@
 //! The crate through its public API.
 #![cfg(test)]
 
+mod args;
 mod building;
 mod catalog;
 mod flow;

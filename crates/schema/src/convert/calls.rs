@@ -44,8 +44,8 @@ pub(super) fn tidy(step: &mut Step) {
 pub(super) fn replay(result: &CallResult, sources: &Sources, parameters: &mut Parameters) -> Step {
     let made = with_stable_selector(result, sources).unwrap_or_else(|| result.call.clone());
     let mut call = made.clone();
-    call.script_values.clear();
-    for (key, text) in &mut call.args {
+    call.script_values = Args::new();
+    for (key, text) in call.args.iter_mut() {
         *text = match Place::of_argument(&made, key) {
             Place::Script => script(text, &made.script_values, sources, parameters),
             place => sources.template(text, place, parameters),

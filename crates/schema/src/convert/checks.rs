@@ -106,7 +106,7 @@ fn awaited_target(before: &Step, tap: &Step) -> Option<Args> {
     let held_already =
         before.tool_call().filter(is_tap).is_some_and(|it| selector_of(it) == target);
     let is_named =
-        ["text", "content_description", "view_id"].iter().any(|key| target.contains_key(*key));
+        ["text", "content_description", "view_id"].iter().any(|key| target.contains_key(key));
     // What a step saves is not known while it is being checked.
     let is_saved_by_before =
         tap.reads().iter().any(|(_, name)| before.save_as.as_deref() == Some(name));

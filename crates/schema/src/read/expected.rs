@@ -3,7 +3,7 @@
 use tapline_model::device::Selector;
 use tapline_model::{Args, ExpectedState};
 
-use super::values::{MAP_BYTES, MEMBER_BYTES};
+use super::values::MEMBER_BYTES;
 use super::{Field, Object, Reader};
 use crate::keys::{self, EXPECTATION_TYPES};
 use crate::reasons::is_reason;
@@ -116,16 +116,16 @@ impl Reader<'_> {
     }
 
     fn element(&mut self, field: Field<'_>) -> Args {
-        let mut fields = Args::new();
-        let Some(object) = self.object(Some(field), Selector::KEYS) else { return fields };
-        self.affords(MAP_BYTES + MEMBER_BYTES * object.fields.len());
+        let Some(object) = self.object(Some(field), Selector::KEYS) else { return Args::new() };
+        let mut fields = Vec::new();
+        self.affords(MEMBER_BYTES * object.fields.len());
         for field in object.fields {
             let Some(Field { key, node, .. }) = self.unless_null(Some(field)) else { continue };
             match self.scalar(key, node) {
-                Some(value) => drop(fields.insert(key.to_owned(), value)),
+                Some(value) => fields.push((key, value)),
                 None => self.places.mark_incomplete(object.node),
             }
         }
-        fields
+        fields.into_iter().collect()
     }
 }

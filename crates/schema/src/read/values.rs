@@ -8,8 +8,7 @@ use super::{Field, Reader, mismatch};
 use crate::report::Diagnostic;
 use crate::tree::{Node, Shape};
 
-/// About what the first member of a map costs in memory, and each further one.
-pub(super) const MAP_BYTES: usize = 500;
+/// About what a member of a map costs in memory.
 pub(super) const MEMBER_BYTES: usize = 160;
 
 impl Reader<'_> {
@@ -122,16 +121,18 @@ impl Reader<'_> {
     }
 
     pub(super) fn args(&mut self, field: Option<Field<'_>>) -> Args {
-        let mut args = Args::new();
-        let Some(object) = self.shaped(field, Shape::Object, "an object") else { return args };
+        let Some(object) = self.shaped(field, Shape::Object, "an object") else {
+            return Args::new();
+        };
+        let mut pairs = Vec::new();
         for (key, node) in object.given() {
-            self.affords(MEMBER_BYTES + if args.is_empty() { MAP_BYTES } else { 0 });
+            self.affords(MEMBER_BYTES);
             match self.scalar(&key.text(), node) {
-                Some(value) => drop(args.insert(key.text().into_owned(), value)),
+                Some(value) => pairs.push((key.text(), value)),
                 None => self.places.mark_incomplete(object),
             }
         }
-        args
+        pairs.into_iter().collect()
     }
 
     pub(super) fn value(&mut self, node: Node<'_>) -> Value {

@@ -155,8 +155,7 @@ fn a_delivered_action_stays_even_if_its_check_failed() {
 #[test]
 fn a_commands_values_stay_data() {
     let mut shell = made("shell", &[("command", "echo {word} {pin} ${home}")]);
-    shell.call.script_values =
-        [("word".into(), "a; b".into()), ("pin".into(), "{pin}".into())].into();
+    shell.call.script_values = [("word", "a; b"), ("pin", "{pin}")].into();
     let recording = recorded("Echo", json!({}), vec![shell]).unwrap();
     assert_eq!(calls(&recording), [r#"shell command="echo {word} {pin} ${home}""#]);
     assert_eq!(json!(recording.defaults()), json!({"word": "a; b"}));

@@ -33,7 +33,7 @@ fn text() -> BoxedStrategy<String> {
 }
 
 fn args() -> impl Strategy<Value = Args> {
-    btree_map(text(), text(), 0..3)
+    btree_map(text(), text(), 0..3).prop_map(Args::from_iter)
 }
 
 fn condition() -> BoxedStrategy<Condition> {
@@ -68,7 +68,7 @@ prop_compose! {
     ) -> Option<Box<ExpectedState>> {
         let mut expected = ExpectedState::texts(texts);
         [expected.package_name, expected.foreground_app, expected.window_title] = singles;
-        (expected.element_present, expected.keyboard_visible) = (elements, keyboard);
+        (expected.element_present, expected.keyboard_visible) = (elements.into_iter().map(Args::from_iter).collect(), keyboard);
         (!expected.is_empty()).then(|| expected.into())
     }
 }
