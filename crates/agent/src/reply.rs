@@ -1,5 +1,7 @@
 //! From what a model answered to what to do. An `Err` here is a sentence for the model.
 
+use std::collections::BTreeMap;
+
 use genai::chat::ChatResponse;
 use serde_json::Value;
 use tapline_device::{Element, Selector, text};
@@ -58,15 +60,15 @@ impl Reply {
                 .collect::<Option<_>>()?,
             _ => return None,
         };
-        let mut args = Args::new();
+        let mut args = BTreeMap::new();
         for (key, value) in pairs.into_iter().filter(|(_, value)| !value.is_null()) {
             let text = template::as_text(value);
-            let earlier = args.insert(key.to_owned(), text.to_string());
+            let earlier = args.insert(key, text.clone());
             if value.is_object() || value.is_array() || earlier.is_some_and(|other| other != text) {
                 return None;
             }
         }
-        Some(Self { tool: tool.trim().to_owned(), args, has_more })
+        Some(Self { tool: tool.trim().to_owned(), args: args.into_iter().collect(), has_more })
     }
 
     pub(crate) fn into_move(

@@ -1,7 +1,6 @@
 //! Arguments by name.
 
-use std::ops::Index;
-use std::{fmt, mem};
+use std::{fmt, iter, mem, slice};
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -115,9 +114,9 @@ impl<K: Into<String>, V: Into<String>, const N: usize> From<[(K, V); N]> for Arg
     }
 }
 
-impl Extend<(String, String)> for Args {
-    fn extend<I: IntoIterator<Item = (String, String)>>(&mut self, pairs: I) {
-        *self = mem::take(self).into_iter().chain(pairs).collect();
+impl<K: Into<String>, V: Into<String>> Extend<(K, V)> for Args {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
+        *self = mem::take(self).into_iter().chain(Self::from_iter(pairs)).collect();
     }
 }
 
@@ -132,19 +131,11 @@ impl IntoIterator for Args {
 
 impl<'a> IntoIterator for &'a Args {
     type Item = (&'a String, &'a String);
-    type IntoIter = Box<dyn Iterator<Item = Self::Item> + Send + 'a>;
+    type IntoIter =
+        iter::Map<slice::Iter<'a, (String, String)>, fn(&'a (String, String)) -> Self::Item>;
 
     fn into_iter(self) -> Self::IntoIter {
-        Box::new(self.iter())
-    }
-}
-
-/// An argument that is not there reads as empty.
-impl Index<&str> for Args {
-    type Output = String;
-
-    fn index(&self, name: &str) -> &String {
-        self.get(name).unwrap_or(const { &String::new() })
+        self.0.iter().map(|(name, value)| (name, value))
     }
 }
 

@@ -66,7 +66,7 @@ pub enum ConvertError {
 /// let workflow = convert(&parse_trace("r1.json", file.as_bytes())?, &ConvertOptions::default())?;
 ///
 /// assert_eq!(workflow.id, "search-for-oat-milk");
-/// assert_eq!(workflow.steps[0].tool_call().unwrap().args["text"], "{oat_milk}");
+/// assert_eq!(workflow.steps[0].tool_call().unwrap().args.get("text").unwrap(), "{oat_milk}");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn convert(trace: &Trace, options: &ConvertOptions) -> Result<Workflow, ConvertError> {

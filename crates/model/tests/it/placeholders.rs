@@ -27,10 +27,10 @@ fn only_a_valid_name_in_braces_is_a_placeholder() {
 fn a_value_stays_data_in_patterns_and_commands() {
     let known = variables(json!({"v": "1.5; $(x)"}));
     let tap = ToolCall::new("tap", [("text", "^{v}"), ("match", "regex")]);
-    assert_eq!(tap.filled(&known).unwrap().args["text"], r"^1\.5; \$\(x\)");
+    assert_eq!(tap.filled(&known).unwrap().args.get("text").unwrap(), r"^1\.5; \$\(x\)");
 
     let shell = ToolCall::new("shell", [("command", "echo {v} ${home}")]).filled(&known).unwrap();
-    assert_eq!(shell.args["command"], "echo {v} ${home}");
+    assert_eq!(shell.args.get("command").unwrap(), "echo {v} ${home}");
     assert_eq!(json!(shell.script_values), json!({"v": "1.5; $(x)"}));
 }
 
@@ -45,7 +45,7 @@ fn a_value_stays_one_value_in_a_links_query() {
         ("app://go?n=5&{q}", "app://go?n=5&a=1&b=2"),
     ] {
         let link = ToolCall::new("open_link", [("url", url)]);
-        assert_eq!(link.filled(&known).unwrap().args["url"], expected);
+        assert_eq!(link.filled(&known).unwrap().args.get("url").unwrap(), expected);
     }
 }
 

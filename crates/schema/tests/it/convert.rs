@@ -174,7 +174,7 @@ proptest! {
         written(&workflow);
         for (step, word) in workflow.steps.iter().zip(&words) {
             let filled = step.tool_call().unwrap().filled(&workflow.defaults()).unwrap();
-            prop_assert_eq!(&filled.args["text"], word);
+            prop_assert_eq!(filled.args.get("text").unwrap(), word);
         }
     }
 }
