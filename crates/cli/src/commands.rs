@@ -9,22 +9,21 @@ pub(crate) mod files;
 pub(crate) mod fleet;
 pub(crate) mod history;
 pub(crate) mod mcp;
+mod overwriting;
 pub(crate) mod phones;
 pub(crate) mod run;
 pub(crate) mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use tapline_host::{Host, Options};
 
+use self::overwriting::Named;
 use crate::args::{Command, Global};
 use crate::exit::Exit;
 use crate::output::{BOLD, inline, shell_word, styled, tell};
-
-/// A file that may have been named, with what to call it.
-type Named<'a> = (&'a str, Option<&'a Path>);
 
 /// What every command is given.
 pub(crate) struct Context {
@@ -55,21 +54,7 @@ impl Context {
     /// Refuses, before any work is done, an output that is a folder or that would replace the
     /// store, an input or another output.
     pub(crate) fn check_outputs(&self, outputs: &[Named<'_>], inputs: &[Named<'_>]) -> Result<()> {
-        let store = self.options().config.store_path;
-        let files = [outputs, inputs, &[("the store", Some(&store))]].concat();
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        for (place, (flag, output)) in outputs.iter().enumerate() {
-            let Some(output) = output.and_then(real) else { continue };
-            let mut others = files[place + 1..].iter();
-            if output.is_dir() {
-                bail!("{flag} names a folder; name a file");
-            } else if let Some((what, _)) =
-                others.find(|(_, other)| other.and_then(real).as_ref() == Some(&output))
-            {
-                bail!("{flag} would overwrite {what}; name another file");
-            }
-        }
-        Ok(())
+        overwriting::check(outputs, inputs, &self.options().config.store_path)
     }
 
     /// The command line that applies `verb` to a run in this store.

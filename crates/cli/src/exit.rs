@@ -3,6 +3,7 @@
 use std::env;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use serde_json::json;
 use tapline_host::model::{Run, RunStatus, StoreError};
 use tapline_host::runner::RunError;
@@ -46,7 +47,10 @@ impl Exit {
     }
 
     /// Prints what is wrong with the arguments, or the help or version that they ask for.
-    pub(crate) fn report_usage(error: &clap::Error) -> Self {
+    pub(crate) fn report_usage(mut error: clap::Error) -> Self {
+        if may_echo_a_secret(&error) {
+            error.insert(ContextKind::InvalidArg, ContextValue::String("…".to_owned()));
+        }
         let _ = error.print();
         if !error.use_stderr() {
             return Self::Completed;
@@ -72,6 +76,15 @@ impl Exit {
         }
         known.map_or(Self::Usage, Self::of_error)
     }
+}
+
+/// `-p pin 4821` and `answer RUN 48 21` leave a word over, which is part of a secret.
+fn may_echo_a_secret(error: &clap::Error) -> bool {
+    let takes_secret =
+        |word: &str| ["-p", "--param", "answer"].iter().any(|it| word.starts_with(it));
+    error.kind() == clap::error::ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-'))
+        && env::args_os().any(|word| takes_secret(&word.to_string_lossy()))
 }
 
 pub(crate) fn tell_error(error: &HostError) {

@@ -20,7 +20,7 @@ use crate::exit::Exit;
 fn main() -> ExitCode {
     let Cli { global, command } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return Exit::report_usage(&error).into(),
+        Err(error) => return Exit::report_usage(error).into(),
     };
     let context = Context::new(global);
     let outcome = tokio::runtime::Builder::new_current_thread()

@@ -1,6 +1,6 @@
 //! The flags that several commands share, and the host options that they make.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -124,6 +124,11 @@ pub(crate) struct PersonFlags {
 }
 
 impl PersonFlags {
+    /// What `--policy` names.
+    pub(crate) fn policy(&self) -> Option<&Path> {
+        self.run.policy.as_deref()
+    }
+
     pub(crate) fn apply(&self, options: &mut Options) -> Result<()> {
         options.approver = self.yes.then(|| format!("{} (--yes)", person::name()));
         self.run.apply(options)

@@ -39,7 +39,8 @@ impl<'a> Attendant<'a> {
         flags: &PersonFlags,
         file: Option<&Path>,
     ) -> Result<Self> {
-        context.check_outputs(&[("--junit", flags.junit.as_deref())], &[("the workflow", file)])?;
+        let inputs = [("the workflow", file), ("the policy", flags.policy())];
+        context.check_outputs(&[("--junit", flags.junit.as_deref())], &inputs)?;
         let mut options = context.options();
         flags.apply(&mut options)?;
         let progress = Arc::new(Progress::default());

@@ -67,6 +67,7 @@ impl RunBatch {
                 ("the rows file", self.rows.as_deref()),
                 ("the workflow", Some(&self.file)),
                 ("the setup", self.setup.as_deref()),
+                ("the policy", self.flags.policy()),
             ],
         )?;
 

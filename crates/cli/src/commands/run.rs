@@ -197,6 +197,8 @@ impl DoGoal {
         if let Some(taken) = self.save.as_ref().filter(|path| path.exists()) {
             bail!("{} exists, and is never overwritten", taken.display());
         }
+        let outputs = [("--junit", self.flags.junit.as_deref()), ("--save", self.save.as_deref())];
+        context.check_outputs(&outputs, &[])?;
         let mut attendant = Attendant::new(context, &self.flags, None)?;
         let mut step = Step::goal("goal", self.goal);
         step.expected_state =

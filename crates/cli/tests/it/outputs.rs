@@ -18,11 +18,17 @@ fn an_output_never_replaces_the_store_or_an_input() {
         ("run flow.json -d sim --junit ./flow.json", "overwrite the workflow"),
         ("run flow.json -d sim --junit workflows", "names a folder"),
         ("call press_home -d sim --junit workflows/workflows.sqlite3", "overwrite the store"),
+        ("run flow.json -d sim --junit workflows/workflows.sqlite3-wal", "overwrite the store"),
+        ("run flow.json -d sim --store new/a --junit new/../new/a", "overwrite the store"),
+        ("run flow.json -d sim --policy rules --junit rules", "overwrite the policy"),
+        ("do Pay -d sim --save same --junit same", "overwrite --save"),
         ("screen --from dump.xml --html dump.xml", "overwrite the dump"),
     ] {
         desk.expect(2, line).mentions(what);
     }
     assert!(desk.files("") == before, "a refused command changed a file");
+    #[cfg(unix)]
+    desk.expect(0, "report --last 1 --html /dev/null --junit /dev/null");
 }
 
 #[test]
@@ -47,6 +53,16 @@ fn bad_usage_is_json_too() {
     let said = desk.expect(2, "run flow.json --bogus --json");
     assert!(said.json()["error"].as_str().unwrap().starts_with("unexpected argument '--bogus'"));
     assert_eq!(desk.expect(2, "run flow.json --bogus").stdout, "");
+}
+
+#[test]
+fn a_secret_that_is_mistyped_as_a_word_of_its_own_is_not_echoed() {
+    let desk = Desk::new();
+    for line in ["run flow.json -p pin 4821 --json", "answer abcd 48 4821 --json"] {
+        let said = desk.expect(2, line);
+        assert!(!said.mentions("unexpected argument").transcript().contains("4821"), "{line}");
+    }
+    desk.expect(2, "run flow.json other.json").mentions("'other.json'");
 }
 
 #[test]
