@@ -155,7 +155,8 @@ impl Client {
                         let asked = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok());
                         Failure::Passing(why, asked.and_then(|text| pause(text, Timestamp::now())))
                     }
-                    _ if matches!(status.as_u16(), 400 | 413 | 422) => Failure::Rejected(why),
+                    // Not 400: vendors also send that for an expired key or a lack of credit.
+                    _ if matches!(status.as_u16(), 413 | 422) => Failure::Rejected(why),
                     _ => Failure::Lasting(why),
                 }
             }

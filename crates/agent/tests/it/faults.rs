@@ -71,6 +71,7 @@ async fn a_busy_server_is_asked_again_within_bounds() {
         (vec![busy(429, "0"), busy(529, "0"), Answer::done()], 3, "All set"),
         (vec![busy(503, "0")], 4, "answered 503: busy (tried 4 times)"),
         (vec![busy(429, "3600")], 1, "it asks for a pause of 3600 s"),
+        (vec![Answer::status(400, "API key expired")], 1, "answered 400: API key expired"),
         (vec![Answer::status(404, "no such model")], 1, "answered 404: no such model"),
         (vec![Answer::status(200, r#"{"choi"#), Answer::done()], 2, "All set"),
         (vec![Answer::status(200, "<html>")], 1, "did not answer with JSON; check its URL"),
@@ -85,9 +86,9 @@ async fn a_busy_server_is_asked_again_within_bounds() {
 
 #[tokio::test]
 async fn a_rejected_request_fails_the_task_since_no_resume_would_mend_it() {
-    let server = Server::start([Answer::status(400, "context length exceeded")]).await;
+    let server = Server::start([Answer::status(413, "request too large")]).await;
     let outcome = Phone::new().run(&server.agent(), &task()).await;
-    assert!(outcome.message.ends_with("400: context length exceeded"), "{}", outcome.message);
+    assert!(outcome.message.ends_with("413: request too large"), "{}", outcome.message);
     assert_eq!((outcome.status, server.requests().len()), (TaskStatus::Failed, 1));
 }
 
