@@ -1,6 +1,5 @@
 //! Keeping a planner from doing twice what should be done once.
 
-use tapline_device::Rect;
 use tapline_model::CallResult;
 
 use super::gate::Call;
@@ -33,8 +32,7 @@ impl Drive<'_> {
             return Ok(false);
         }
         // In a marked goal, the control that matters may have any label.
-        let may_matter =
-            is_sensitive || call.outer.asks() && !NAVIGATION.contains(&new.call.tool.as_str());
+        let may_matter = is_sensitive || call.outer.asks() && !is_navigation(new);
         let mut is_repeat = false;
         let earlier = self.journal.own_calls().enumerate();
         for (number, old) in earlier.filter(|(_, old)| old.delivered && has_same_aim(old, new)) {
@@ -45,16 +43,24 @@ impl Drive<'_> {
             if was_replayed && (is_sensitive || is_identical) {
                 return Err(Break::fail("that has been done already, and is not done twice"));
             }
-            // "Processing…" beside a Pay button does not make it another. A dialog's "Pay" is one.
-            let is_same_control = is_sensitive && place(old) == place(new);
-            is_repeat |= may_matter && (was_replayed || on_same_screen || is_same_control);
+            let on_same_control = is_sensitive && is_same_control(old, new);
+            is_repeat |= may_matter && (was_replayed || on_same_screen || on_same_control);
         }
         Ok(is_repeat)
     }
 }
 
-fn place(made: &CallResult) -> Option<Rect> {
-    made.target.as_ref().map(|target| target.bounds)
+fn is_navigation(made: &CallResult) -> bool {
+    NAVIGATION.contains(&made.call.tool.as_str())
+}
+
+/// "Processing…" does not make a Pay button another, even if it pushes the button down. A dialog's
+/// "Pay" is another, and has its own size.
+fn is_same_control(old: &CallResult, new: &CallResult) -> bool {
+    let size = |made: &CallResult| {
+        made.target.as_ref().map(|target| (target.bounds.width(), target.bounds.height()))
+    };
+    !is_navigation(new) && size(old) == size(new)
 }
 
 /// Whether two calls do the same thing, however each of them names its target.
@@ -68,4 +74,32 @@ fn has_same_aim(one: &CallResult, other: &CallResult) -> bool {
         _ => false,
     };
     is_alike && one.package == other.package
+}
+
+#[cfg(test)]
+mod tests {
+    use tapline_device::Rect;
+    use tapline_model::{Target, ToolCall};
+
+    use super::*;
+
+    fn on(tool: &str, bounds: Rect) -> CallResult {
+        let call = ToolCall::new(tool, [("text", "Pay")]);
+        let mut made = CallResult::new("goal", call, true, "", Default::default());
+        made.target = Some(Target::new("Pay", bounds));
+        made
+    }
+
+    #[test]
+    fn a_control_that_has_moved_is_the_same_and_one_of_another_size_is_not() {
+        let button = on("tap", Rect::new(40, 400, 1040, 520));
+        assert!(is_same_control(&button, &on("tap", Rect::new(40, 460, 1040, 580))));
+        assert!(!is_same_control(&button, &on("tap", Rect::new(800, 400, 1040, 520))));
+    }
+
+    #[test]
+    fn a_field_may_be_focused_again() {
+        let focus = on("focus_input", Rect::new(40, 400, 1040, 520));
+        assert!(!is_same_control(&focus, &focus));
+    }
 }
