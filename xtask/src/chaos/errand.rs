@@ -94,8 +94,8 @@ impl Errand {
         Finding::Repeated.unless(done.iter().all(|it| is_due(it) && is_once(it)), &evidence)?;
         let is_in_order = done.iter().flatten().eq(self.0.iter().take(done.len()));
         Finding::Lost.unless(is_in_order && done.len() >= least, &evidence)?;
-        // A tap that comes again finds another page.
-        Finding::Repeated.unless(phone.counts.strays == 0, "a tap went astray")
+        // It came again and found another page, or was aimed at a page that had gone.
+        Finding::Astray.unless(phone.counts.strays == 0, "a tap or a key hit nothing")
     }
 
     /// The workflow for the deeds from number `first` on. Its step ids begin with `prefix`.

@@ -8,6 +8,7 @@ use anyhow::Result;
 pub(super) enum Finding {
     Repeated,
     Lost,
+    Astray,
     DamagedStore,
     NeedlessDoubt,
     NeedlessFailure,
@@ -15,9 +16,10 @@ pub(super) enum Finding {
 }
 
 impl Finding {
-    pub(super) const ALL: [Self; 6] = [
+    pub(super) const ALL: [Self; 7] = [
         Self::Repeated,
         Self::Lost,
+        Self::Astray,
         Self::DamagedStore,
         Self::NeedlessDoubt,
         Self::NeedlessFailure,
@@ -35,6 +37,7 @@ impl fmt::Display for Finding {
         f.pad(match self {
             Self::Repeated => "repeated action",
             Self::Lost => "lost action",
+            Self::Astray => "stray input",
             Self::DamagedStore => "damaged store",
             Self::NeedlessDoubt => "needless doubt",
             Self::NeedlessFailure => "needless failure",
