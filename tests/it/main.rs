@@ -14,6 +14,7 @@ mod receipts;
 mod retries;
 mod secrets;
 mod smoke;
+mod stragglers;
 mod targets;
 mod tools;
 mod typing;

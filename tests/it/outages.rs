@@ -1,10 +1,11 @@
 //! A phone that drops out at any one request.
 
 use serde_json::{Value, json};
+use tapline_runner::Resume;
 use tapline_sim::{SimPhone, State};
 
 use crate::bench::*;
-use crate::wire::{Moment, Wire};
+use crate::wire::{Moment, RUN, Wire};
 
 /// Runs `step` on `page` of Lab once for each request that is no action, with the phone away for
 /// just that request. Gives the phone's state as it came back, and at the end.
@@ -45,6 +46,31 @@ async fn nothing_aimed_before_an_outage_is_sent_after_it() {
         for [back, end] in at_each_request(page, step, |sim| sim.reboot().unwrap()).await {
             assert_eq!(end.counts.taps, back.counts.taps, "the launcher was tapped");
         }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_aimed_before_an_unnoticed_reboot_is_sent_after_it() {
+    for request in 0..6 {
+        // With its receipts gone, the run opens new ones between its next look and its next tap.
+        let bench = Bench::in_lab("Counter").await;
+        let proof = json!({ "expected_state": { "screen_text_contains": ["Count 1"] } });
+        let steps = plan(json!([with(tap("Add one"), proof), tap("Add one")]));
+        bench.crash(steps, Moment::AfterAction, 1).await;
+        bench.phone.wipe_receipts().unwrap();
+
+        let (sim, mut requests) = (bench.phone.clone(), 0..);
+        let wire = Wire::new(move |moment| {
+            if moment == Moment::Query && requests.next() == Some(request) {
+                sim.reboot().unwrap();
+            }
+            None
+        });
+        let (before, phone) = (bench.phone.state(), wire.phone(&bench.phone));
+        bench.runner().resume(RUN, &phone, Resume::default()).await.unwrap();
+        let end = bench.phone.state();
+        let taps = end.counts.taps - before.counts.taps;
+        assert_eq!(taps, end.counter - before.counter, "the launcher was tapped");
     }
 }
 

@@ -24,6 +24,7 @@ mod link;
 mod repeats;
 mod sight;
 mod targets;
+mod tickets;
 mod visit;
 mod waits;
 
@@ -226,9 +227,7 @@ impl<'a> Drive<'a> {
         if let Err(halt) = outcome {
             self.halt(halt).await?;
         }
-        if self.journal.run.status.has_ended()
-            || self.journal.state.visit.intents().all(|it| it.fate.is_known())
-        {
+        if self.journal.run.status.has_ended() || self.journal.state.in_flight().is_none() {
             // Receipts that are left behind do no harm, and phones sweep them later.
             let _ = timeout(TIME_TO_TIDY, self.close_receipts()).await;
         }

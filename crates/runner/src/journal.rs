@@ -8,7 +8,7 @@ use tapline_model::{
     Tally,
 };
 
-use crate::state::{Intent, Pinned, State, unreadable};
+use crate::state::{Inherited, Intent, Pinned, State, unreadable};
 use crate::{Clock, Notice, Runner};
 
 pub(crate) struct Journal<'a> {
@@ -151,6 +151,7 @@ impl<'a> Journal<'a> {
     pub(crate) fn cancel(&mut self, plan: &Plan, by: &str) {
         let message = format!("cancelled by {by}");
         self.note_by(Some(by), EventKind::Cancelled, &message);
+        self.state.straggler = self.state.in_flight().cloned();
         let has_begun = !self.calls.is_empty() || self.state.visit.intents().next().is_some();
         let step = self.run.current_step_id.as_deref().and_then(|id| plan.workflow.step(id));
         if let Some(step) = step.filter(|_| has_begun) {
@@ -171,7 +172,8 @@ impl<'a> Journal<'a> {
 
 pub(crate) fn state_of(stored: &str, plan: &Plan) -> Result<State, StoreError> {
     if stored.is_empty() {
-        return Ok(State { item: Pinned::of(plan)?.inherited.item, ..State::default() });
+        let Inherited { item, straggler, .. } = Pinned::of(plan)?.inherited;
+        return Ok(State { item, straggler, ..State::default() });
     }
     serde_json::from_str(stored).map_err(unreadable)
 }

@@ -31,8 +31,20 @@ pub(crate) struct State {
     /// The run's policy, once a resume has made it stricter than the pinned one.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) policy: Option<Policy>,
+    /// An action that may still be running, and has no intent: a preparation, or the last action
+    /// of a cancelled run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) straggler: Option<Ticket>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) visit: Visit,
+}
+
+impl State {
+    /// The action whose end is not known. Nothing is sent past one, so there is no second.
+    pub(crate) fn in_flight(&self) -> Option<&Ticket> {
+        let open = self.visit.intents().find(|intent| !intent.fate.is_known());
+        open.map(|intent| &intent.ticket).or(self.straggler.as_ref())
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -217,6 +229,8 @@ pub(crate) struct Inherited {
     /// The `for_each` item to start at, and the values of those before it.
     pub(crate) item: usize,
     pub(crate) collected: Vec<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) straggler: Option<Ticket>,
 }
 
 impl Pinned {

@@ -8,15 +8,25 @@ use tapline_tools::{Before, Tool};
 use tokio::time::{Instant, sleep};
 
 use super::gate::Call;
+use super::tickets::Folder;
 use super::{Break, Drive, Halt};
 use crate::state::{Fate, Intent};
 
-/// A folder of receipts is replaced after so many, so that a long run does not pile them up.
-const RECEIPTS_PER_FOLDER: u64 = 200;
 const MAX_UNSENT_IN_A_ROW: u32 = 20;
 const SETTLE_POLL: Duration = Duration::from_millis(50);
 
 impl Drive<'_> {
+    /// Keeps whatever a retried run had sent from landing in this one.
+    pub(super) async fn take_over(&mut self) -> Result<(), Halt> {
+        self.outwait_straggler().await?;
+        if let Some(retried) = self.journal.run.retry_of.clone() {
+            let device = self.device;
+            // Should this fail for good, the first action fails for the same reason.
+            self.ask_phone(|| device.close_receipts(&retried)).await?.ok();
+        }
+        Ok(())
+    }
+
     /// Settles what an earlier process left in flight, and fences off whatever else it had sent.
     pub(super) async fn recover(&mut self) -> Result<(), Halt> {
         if self.journal.state.visit.intent().is_some_and(|intent| !intent.fate.is_known()) {
@@ -41,7 +51,7 @@ impl Drive<'_> {
         let is_secret = self.privacy.is_secret(call.tool_call);
         self.device.supports(action, is_secret).map_err(Break::fail)?;
         self.picture_before_acting().await;
-        let Some(ticket) = self.ticket().await? else { return Ok(()) };
+        let Some(ticket) = self.next_try().await? else { return Ok(()) };
         let ticket = ticket.with_secret(is_secret);
         self.journal.state.has_just_typed_secret |= is_secret;
         self.journal.state.visit.flight().intent = Some(Intent {
@@ -70,27 +80,51 @@ impl Drive<'_> {
 
     /// Sends an action that is safe to repeat. It has a receipt too, so that it cannot arrive late.
     pub(super) async fn prepare(&mut self, action: &Action) -> Result<(), Break> {
-        let Some(ticket) = self.ticket().await? else { return Ok(()) };
+        let Some(ticket) = self.next_try().await? else { return Ok(()) };
         // It changes the screen, so what was decided on the old one, such as `when`, must be kept.
         let flight = self.journal.state.visit.flight();
         (flight.prepared, flight.deadline) = (true, None);
+        self.journal.state.straggler = Some(ticket.clone());
         self.commit().await?;
-        match self.send(action, &ticket).await {
+        let outcome = self.send(action, &ticket).await;
+        if !matches!(outcome, Ok(Delivery::Running) | Err(DeviceError::Lost(_))) {
+            self.journal.state.straggler = None;
+        }
+        match outcome {
             Ok(Delivery::Sent(_)) => {
                 self.link.unsent = 0;
                 return Ok(());
             }
             Ok(Delivery::Refused(why)) => return Err(Break::refused_by_phone(&why)),
             Ok(_) => {}
-            Err(DeviceError::Lost(reason)) => {
-                self.await_phone(reason).await?;
-                self.ask_until_over(&ticket).await?;
-            }
+            Err(DeviceError::Lost(reason)) => self.await_phone(reason).await?,
             Err(error) => return Err(Break::fail(error)),
         }
+        self.outwait_straggler().await?;
         self.link.unsent += 1;
         self.disturbances += 1;
         self.renew_receipts().await
+    }
+
+    /// A fence cannot stop an action that has begun, and it would land on whatever came next.
+    async fn outwait_straggler(&mut self) -> Result<(), Halt> {
+        let Some(ticket) = self.journal.state.straggler.clone() else { return Ok(()) };
+        if self.ask_until_over(&ticket).await? == Delivery::Running {
+            let reason = "it is still busy with an earlier action; wait for it, or restart it";
+            return Err(Halt::PhoneLost(reason.to_owned()));
+        }
+        self.journal.state.straggler = None;
+        Ok(())
+    }
+
+    async fn next_try(&mut self) -> Result<Option<Ticket>, Break> {
+        if self.link.unsent >= MAX_UNSENT_IN_A_ROW {
+            self.link.unsent = 0;
+            return Err(Break::fail(
+                "the phone keeps losing its receipts, so no action can be sent safely",
+            ));
+        }
+        self.ticket().await
     }
 
     async fn send(&mut self, action: &Action, ticket: &Ticket) -> Result<Delivery, DeviceError> {
@@ -100,35 +134,6 @@ impl Drive<'_> {
         }
         let _busy = self.busy.clone();
         self.device.act(action, ticket).await
-    }
-
-    /// `None` if the phone was away meanwhile: the screen that was aimed at may be gone.
-    async fn ticket(&mut self) -> Result<Option<Ticket>, Break> {
-        let disturbances = self.disturbances;
-        if self.link.unsent >= MAX_UNSENT_IN_A_ROW {
-            self.link.unsent = 0;
-            return Err(Break::fail(
-                "the phone keeps losing its receipts, so no action can be sent safely",
-            ));
-        } else if self.link.receipts.is_none() || self.link.keys_used >= RECEIPTS_PER_FOLDER {
-            self.renew_receipts().await?;
-        }
-        self.link.keys_used += 1;
-        let ticket = self.link.receipts.clone().unwrap_or_default().ticket(self.link.keys_used);
-        Ok((self.disturbances == disturbances).then_some(ticket))
-    }
-
-    /// The old folder goes, so what it told must be in the journal first.
-    async fn renew_receipts(&mut self) -> Result<(), Break> {
-        if self.link.has_uncommitted_fate {
-            self.commit().await?;
-        }
-        let (device, owner) = (self.device, self.journal.run.id.clone());
-        self.link.receipts = None;
-        let receipts =
-            self.ask_phone(|| device.open_receipts(&owner)).await?.map_err(Break::fail)?;
-        (self.link.receipts, self.link.keys_used) = (Some(receipts), 0);
-        Ok(())
     }
 
     /// Asks the phone what became of the open intent.
@@ -171,12 +176,11 @@ impl Drive<'_> {
         };
         self.link.has_uncommitted_fate = true;
         self.link.unsent = if fate.is_some() { 0 } else { self.link.unsent + 1 };
-        if !fate.as_ref().is_some_and(Fate::is_known) {
-            // Its folder may be gone, or from an earlier boot.
-            self.link.receipts = None;
+        let slot = &mut self.journal.state.visit.flight().intent;
+        if let Some(intent) = slot.as_ref().filter(|_| !fate.as_ref().is_some_and(Fate::is_known)) {
+            self.link.folder = Folder::doubted(&intent.ticket);
             self.disturbances += 1;
         }
-        let slot = &mut self.journal.state.visit.flight().intent;
         *slot = slot.take().zip(fate).map(|(intent, fate)| Intent { fate, ..intent });
     }
 

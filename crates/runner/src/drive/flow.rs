@@ -24,6 +24,9 @@ impl<'a> Drive<'a> {
     pub(super) async fn steps(&mut self, is_resumed: bool) -> Result<(), Halt> {
         if is_resumed {
             self.commit().await?;
+        }
+        self.take_over().await?;
+        if is_resumed {
             self.recover().await?;
         }
         let workflow = &self.plan.workflow;

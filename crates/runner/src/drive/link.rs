@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapline_device::{App, DeviceError, Receipts};
+use tapline_device::{App, DeviceError};
 use tapline_model::EventKind;
 use tokio::time::{Instant, sleep_until};
 
+use super::tickets::Folder;
 use super::{Break, Drive, Halt};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -14,8 +15,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Link {
-    pub(super) receipts: Option<Receipts>,
-    pub(super) keys_used: u64,
+    pub(super) folder: Folder,
     /// Whether an intent's fate is known only to this process and to the present receipts.
     pub(super) has_uncommitted_fate: bool,
     /// Actions in a row that were not sent.
@@ -72,18 +72,6 @@ impl Drive<'_> {
             }
         }
         Err(Halt::PhoneLost(reason))
-    }
-
-    /// Outlasts a dropped connection, but does not wait for a phone that is away.
-    pub(super) async fn close_receipts(&mut self) -> Result<(), DeviceError> {
-        let (device, owner) = (self.device, &self.journal.run.id);
-        match device.close_receipts(owner).await {
-            Err(DeviceError::Lost(_)) => {
-                device.reconnect().await?;
-                device.close_receipts(owner).await
-            }
-            closed => closed,
-        }
     }
 
     pub(super) async fn list_apps(&mut self) -> Result<Arc<[App]>, Break> {

@@ -98,9 +98,6 @@ impl Runner {
         pinned.policy = old.state.policy.clone().unwrap_or(pinned.policy);
         pinned.pin(&mut plan)?;
         let _phone = self.store.claim_phone(device, &run.id, PhoneUse::AsItIs).await?;
-        // With its receipts gone, no late command of the old run can land in the new one. A phone
-        // that cannot do this now makes the new run wait for it anyway.
-        let _ = device.close_receipts(run_id).await;
         old.note(EventKind::Retried, &run.id);
         old.commit().await?;
         self.launch(plan, device, run, secrets, inherited).await
@@ -235,5 +232,6 @@ fn inheritance(old: &Journal<'_>, earlier: Inherited, new: &Run) -> Inherited {
     let collected = collected(done, item, &earlier);
     let mut successes = earlier.successes;
     successes.extend(results.iter().map(|result| (result.step_id.clone(), result.success)));
-    Inherited { successes, item, collected }
+    let straggler = old.state.straggler.clone().filter(|_| old.run.device == new.device);
+    Inherited { successes, item, collected, straggler }
 }
