@@ -3,16 +3,17 @@
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 
-use super::bench::{Bench, Process, Receipts, SETTLE, WORKFLOW, wait_until};
-use super::errand::Errand;
+use super::bench::{ACTION, Bench, Process, Receipts, SETTLE, WORKFLOW, wait_until};
+use super::errand::{Deed, Errand};
 use super::finding::Finding;
 use crate::binary::Binary;
 use crate::rig::{Link, Moment, Setup, Trap};
 
 type Drill = fn(&Binary) -> Result<()>;
 
-pub(super) const ALL: [(&str, Drill); 7] = [
+pub(super) const ALL: [(&str, Drill); 8] = [
     ("`resolve --not-done` is refused while the command lives", not_done_is_refused),
+    ("a resume waits for a tap that only focuses a field", preparation_is_waited_for),
     ("a second resume, and a run from another store, name the holder", one_holder),
     ("kill -9 leaves no lease", no_lease),
     ("a phone that stays away ends in exit 4 and the resume command", phone_stays_away),
@@ -80,6 +81,27 @@ fn not_done_is_refused(binary: &Binary) -> Result<()> {
     stage.bench.await_idle_phone()?;
     stage.bench.ask(&not_done)?.expect(2, &["it was done"])?;
     stage.conclude(stage.resume()?)
+}
+
+fn preparation_is_waited_for(binary: &Binary) -> Result<()> {
+    let bench = Bench::new(binary, Setup::default(), Receipts::Kept)?;
+    let errand = Errand(vec![Deed::SignIn]);
+    bench.write(&errand.workflow(0, "step-", || false))?;
+    let [stop, open, focus] = [(); 3].map(|()| bench.phone.trap(Moment::BeforeAction));
+    let mut process = bench.start(&format!("run {WORKFLOW}"))?;
+    [stop, open].into_iter().try_for_each(|trap| trap.wait())?;
+    focus.wait()?;
+    process.signal(Signal::SIGKILL)?;
+    process.wait()?;
+
+    let sent = bench.requests_with(ACTION);
+    let has_gone_on = || bench.requests_with(ACTION) > sent;
+    let process = bench.start("resume")?;
+    wait_until("it to wait", || Ok(bench.requests_with(SETTLE) > 1 || has_gone_on()))?;
+    ensure!(!has_gone_on(), "an action overtook the tap");
+    focus.release();
+    process.wait()?.expect(0, &[])?;
+    errand.audit(&bench.state()?, 1, 1)
 }
 
 fn one_holder(binary: &Binary) -> Result<()> {

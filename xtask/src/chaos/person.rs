@@ -112,7 +112,7 @@ impl<'a> Person<'a> {
             Some(0 | 1 | 3) => {}
             Some(4) if !exit.stderr.contains("held by") && !exit.stderr.contains("the store") => {
                 has_begun.then(|| exit.way_on()).transpose()?;
-                self.bench.rig.attach(&self.bench.phone)?;
+                self.reattach()?;
             }
             // A second signal ends it without a word.
             Some(130) if self.was_signalled => {}
@@ -120,6 +120,12 @@ impl<'a> Person<'a> {
             _ => bail!("tapline ended with {}", exit.status),
         }
         Ok(())
+    }
+
+    /// Now and then, adb cannot drop a phone that it was reconnecting by itself.
+    fn reattach(&self) -> Result<()> {
+        let Bench { rig, phone, .. } = self.bench;
+        rig.attach(phone).or_else(|_| rig.restart_server().and_then(|()| rig.attach(phone)))
     }
 
     fn resolve(&mut self, id: &str, run: &Value) -> Result<()> {

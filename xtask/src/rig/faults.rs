@@ -1,6 +1,7 @@
 //! Things that go wrong between a host and a phone.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use tapline_sim::Event;
+use tokio::process::Child;
 use tokio::sync::{oneshot, watch};
 
 use super::{Phone, lock};
@@ -118,12 +120,17 @@ impl Faults {
         true
     }
 
-    /// Makes a process group the phone's.
-    pub(super) fn adopt(&self, group: Pid) {
-        match lock(&self.groups).as_mut() {
-            Some(groups) => drop(groups.insert(group)),
-            None => drop(killpg(group, Signal::SIGKILL)),
-        }
+    /// Starts a process group as the phone's, under the lock: no fault may miss a command that runs.
+    pub(super) fn adopt(
+        &self,
+        spawn: impl FnOnce() -> io::Result<Child>,
+    ) -> io::Result<(Child, Pid)> {
+        let mut groups = lock(&self.groups);
+        let groups = groups.as_mut().ok_or(io::ErrorKind::NotConnected)?;
+        let child = spawn()?;
+        let group = Pid::from_raw(child.id().ok_or(io::ErrorKind::NotFound)?.cast_signed());
+        groups.insert(group);
+        Ok((child, group))
     }
 
     /// Reaps a group's orphans, and forgets it once it is empty: its id may then go to a stranger.
@@ -197,9 +204,10 @@ impl Phone {
     /// files stay.
     pub fn reboot(&self) -> Result<()> {
         self.drop_connection();
+        // In this order, a command that starts meanwhile is either killed or sees the new id.
+        self.files.renew_boot_id()?;
         self.kill_commands();
         self.system().reboot();
-        self.files.renew_boot_id()?;
         Ok(self.handset.send(&Event::Reboot)?)
     }
 

@@ -5,7 +5,6 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use nix::sys::signal::{Signal, kill, killpg};
-use nix::unistd::Pid;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream, ReadHalf, WriteHalf};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::{Mutex, mpsc};
@@ -62,10 +61,7 @@ impl Shell {
             |at: &Moment| matches!(at, Moment::Request(it) if self.command.contains(it));
         let is_late = phone.faults.pass(is_awaited).await;
 
-        let mut child = self.spawn(phone)?;
-        let pid = child.id().ok_or(io::ErrorKind::NotFound)?;
-        let pid = Pid::from_raw(pid.cast_signed());
-        phone.faults.adopt(pid);
+        let (mut child, pid) = phone.faults.adopt(|| self.spawn(phone))?;
 
         let (from_host, to_host) = tokio::io::split(stream);
         let (typed, to_type) = mpsc::unbounded_channel();
