@@ -91,7 +91,10 @@ impl HostError {
             Self::Run(RunError::Store(StoreError::UnknownRun(_) | StoreError::RunExists(_)))
             | Self::Adb(AdbError::SeveralPhones(_) | AdbError::BadAddress(_)) => ErrorKind::Usage,
             Self::Run(
-                RunError::Store(_) | RunError::PhoneLost { .. } | RunError::PlannerAway { .. },
+                RunError::Store(_)
+                | RunError::PhoneLost { .. }
+                | RunError::PhoneBusy { .. }
+                | RunError::PlannerAway { .. },
             )
             | Self::Find(FindError::Store(_))
             | Self::Adb(_)

@@ -1,7 +1,6 @@
 //! Starting, resuming, deciding and retrying runs.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tapline_device::Device;
 use tapline_model::{Decision, Plan, Run, StepKind, Store, Variables, WaitReason};
@@ -11,9 +10,6 @@ use crate::files::{folder_of, slug};
 use crate::options::Pinned;
 use crate::planner::planner;
 use crate::{Host, HostError, ModelChoice, recordings, write_file};
-
-/// A cancel does not wait for a phone that is away; its receipts are swept later.
-const TIME_TO_FENCE: Duration = Duration::from_secs(2);
 
 impl Host {
     /// Refuses what [`start`](Self::start) would, without touching the store or a phone.
@@ -93,16 +89,14 @@ impl Host {
     /// Ends a run, whether or not a process is driving it.
     pub async fn cancel(&self, run_id: &str, by: &str) -> Result<Run, HostError> {
         let (before, plan) = self.run_in_brief(run_id).await?;
-        let run = Runner::new(self.store()?)
-            .config(self.options.config.clone())
-            .cancel(run_id, by)
-            .await?;
-        // A command that its dead process had sent could still arrive, unless its receipts are gone.
+        let runner = Runner::new(self.store()?).config(self.options.config.clone());
+        let run = runner.cancel(run_id, by).await?;
         let is_in_doubt =
             before.waiting.is_some_and(|waiting| waiting.reason == WaitReason::InDoubt);
         if let (true, Ok(device)) = (before.interrupted || is_in_doubt, self.phone_of(&run, &plan))
         {
-            let _ = tokio::time::timeout(TIME_TO_FENCE, device.close_receipts(run_id)).await;
+            // The run is cancelled, whatever becomes of this.
+            runner.fence(run_id, device.as_ref()).await.ok();
         }
         Ok(run)
     }

@@ -37,15 +37,15 @@ use tapline_model::{
     Decision, EventKind, Evidence, Plan, Run, RunStatus, StoreError, Variables, Waiting,
 };
 use tapline_policy::{Policy, Secrets};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use crate::journal::Journal;
 use crate::privacy::Privacy;
 use crate::state::{Fate, Inherited, Pinned};
+use crate::tidy::tidy;
 use crate::{Notice, RunError, Runner};
 
 const CANCEL_POLL: Duration = Duration::from_millis(200);
-const TIME_TO_TIDY: Duration = Duration::from_secs(5);
 
 pub(crate) struct Drive<'a> {
     runner: &'a Runner,
@@ -76,6 +76,7 @@ enum Halt {
     Cancelled(String),
     Stopped,
     PhoneLost(String),
+    PhoneBusy,
     PlannerAway(String),
     Store(StoreError),
 }
@@ -227,9 +228,9 @@ impl<'a> Drive<'a> {
         if let Err(halt) = outcome {
             self.halt(halt).await?;
         }
-        if self.journal.run.status.has_ended() || self.journal.state.in_flight().is_none() {
-            // Receipts that are left behind do no harm, and phones sweep them later.
-            let _ = timeout(TIME_TO_TIDY, self.close_receipts()).await;
+        let (run, in_flight) = (&self.journal.run, self.journal.state.in_flight());
+        if run.status.has_ended() || in_flight.is_none() {
+            tidy(self.device, &run.id, in_flight).await;
         }
         Ok(self.journal.into_run().await?)
     }
@@ -241,6 +242,7 @@ impl<'a> Drive<'a> {
             Halt::PhoneLost(reason) => {
                 Some(RunError::PhoneLost { run_id, reason: self.privacy.text(&reason) })
             }
+            Halt::PhoneBusy => Some(RunError::PhoneBusy { run_id }),
             Halt::PlannerAway(reason) => {
                 Some(RunError::PlannerAway { run_id, reason: self.privacy.text(&reason) })
             }

@@ -30,6 +30,13 @@ pub enum RunError {
         /// The last thing that went wrong.
         reason: String,
     },
+    /// An action that was sent earlier has not ended, and the next must not overtake it.
+    #[error("an earlier action is still running on the phone; let it end, or restart the phone")]
+    #[non_exhaustive]
+    PhoneBusy {
+        /// The run, which can be resumed.
+        run_id: String,
+    },
     /// A goal's planner could not be asked, after it had acted.
     #[error("the goal is half done, but {reason}")]
     #[non_exhaustive]

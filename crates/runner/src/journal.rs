@@ -140,6 +140,7 @@ impl<'a> Journal<'a> {
     /// Ends the present visit with `result`, which takes over its calls. An action still in flight
     /// counts as delivered, so that no retry repeats it unasked.
     pub(crate) fn close_visit(&mut self, mut result: StepResult) {
+        self.state.straggler = self.state.in_flight().cloned();
         self.calls.extend(self.state.visit.intents().map(Intent::as_result));
         result.started_at = take(&mut self.state.visit).began.unwrap_or(result.timestamp);
         // Not `take`: a long run would keep each list's spare room.
@@ -151,7 +152,6 @@ impl<'a> Journal<'a> {
     pub(crate) fn cancel(&mut self, plan: &Plan, by: &str) {
         let message = format!("cancelled by {by}");
         self.note_by(Some(by), EventKind::Cancelled, &message);
-        self.state.straggler = self.state.in_flight().cloned();
         let has_begun = !self.calls.is_empty() || self.state.visit.intents().next().is_some();
         let step = self.run.current_step_id.as_deref().and_then(|id| plan.workflow.step(id));
         if let Some(step) = step.filter(|_| has_begun) {

@@ -58,6 +58,7 @@ mod needs;
 mod privacy;
 mod runner;
 mod state;
+mod tidy;
 
 pub use config::{Clock, Config, Screenshots, Stop};
 pub use error::RunError;

@@ -31,8 +31,8 @@ pub(crate) struct State {
     /// The run's policy, once a resume has made it stricter than the pinned one.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) policy: Option<Policy>,
-    /// An action that may still be running, and has no intent: a preparation, or the last action
-    /// of a cancelled run.
+    /// An action that may still be running, with or without an intent: a preparation has none, and
+    /// a cancelled run's is gone.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) straggler: Option<Ticket>,
     #[serde(skip_serializing_if = "is_default")]

@@ -92,6 +92,11 @@ impl<'a> Bench<'a> {
         self.read_json(&format!("show {id} --json")).map(Some)
     }
 
+    pub(super) fn latest_run_id(&self) -> Result<String> {
+        let run = self.latest_run()?.context("there is no run")?;
+        Ok(run["id"].as_str().context("the run has no id")?.to_owned())
+    }
+
     fn read_json(&self, line: &str) -> Result<Value> {
         let exit = self.ask(line)?;
         Finding::DamagedStore.unless(exit.status.success(), &exit.stderr)?;

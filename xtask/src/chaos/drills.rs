@@ -11,9 +11,10 @@ use crate::rig::{Link, Moment, Setup, Trap};
 
 type Drill = fn(&Binary) -> Result<()>;
 
-pub(super) const ALL: [(&str, Drill); 8] = [
+pub(super) const ALL: [(&str, Drill); 9] = [
     ("`resolve --not-done` is refused while the command lives", not_done_is_refused),
-    ("a resume waits for a tap that only focuses a field", preparation_is_waited_for),
+    ("a resume waits for a tap that only focuses a field", |it| late_focus(it, false)),
+    ("a retry after `cancel` waits for it too", |it| late_focus(it, true)),
     ("a second resume, and a run from another store, name the holder", one_holder),
     ("kill -9 leaves no lease", no_lease),
     ("a phone that stays away ends in exit 4 and the resume command", phone_stays_away),
@@ -46,8 +47,7 @@ impl<'a> Stage<'a> {
         let process = bench.start(&format!("run {WORKFLOW} {flags}"))?;
         [stop, open, page].into_iter().try_for_each(|trap| trap.wait())?;
         tap.wait()?;
-        let run = bench.latest_run()?.context("there is no run")?;
-        let run_id = run["id"].as_str().context("the run has no id")?.to_owned();
+        let run_id = bench.latest_run_id()?;
         Ok((Self { bench, errand, run_id }, process, tap))
     }
 
@@ -83,7 +83,7 @@ fn not_done_is_refused(binary: &Binary) -> Result<()> {
     stage.conclude(stage.resume()?)
 }
 
-fn preparation_is_waited_for(binary: &Binary) -> Result<()> {
+fn late_focus(binary: &Binary, cancels: bool) -> Result<()> {
     let bench = Bench::new(binary, Setup::default(), Receipts::Kept)?;
     let errand = Errand(vec![Deed::SignIn]);
     bench.write(&errand.workflow(0, "step-", || false))?;
@@ -94,10 +94,14 @@ fn preparation_is_waited_for(binary: &Binary) -> Result<()> {
     process.signal(Signal::SIGKILL)?;
     process.wait()?;
 
-    let sent = bench.requests_with(ACTION);
+    let run_id = bench.latest_run_id()?;
+    if cancels {
+        bench.ask(&format!("cancel {run_id}"))?;
+    }
+    let (sent, asked) = (bench.requests_with(ACTION), bench.requests_with(SETTLE));
     let has_gone_on = || bench.requests_with(ACTION) > sent;
-    let process = bench.start("resume")?;
-    wait_until("it to wait", || Ok(bench.requests_with(SETTLE) > 1 || has_gone_on()))?;
+    let process = bench.start(&format!("{} {run_id}", if cancels { "retry" } else { "resume" }))?;
+    wait_until("it to wait", || Ok(bench.requests_with(SETTLE) > asked + 1 || has_gone_on()))?;
     ensure!(!has_gone_on(), "an action overtook the tap");
     focus.release();
     process.wait()?.expect(0, &[])?;

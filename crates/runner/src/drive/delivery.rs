@@ -1,7 +1,5 @@
 //! Sending an action at most once, and finding out what became of it.
 
-use std::time::Duration;
-
 use tapline_device::{Action, Delivery, DeviceError, Reply, Ticket};
 use tapline_model::{CallResult, EventKind, WaitReason};
 use tapline_tools::{Before, Tool};
@@ -11,22 +9,11 @@ use super::gate::Call;
 use super::tickets::Folder;
 use super::{Break, Drive, Halt};
 use crate::state::{Fate, Intent};
+use crate::tidy::SETTLE_POLL;
 
 const MAX_UNSENT_IN_A_ROW: u32 = 20;
-const SETTLE_POLL: Duration = Duration::from_millis(50);
 
 impl Drive<'_> {
-    /// Keeps whatever a retried run had sent from landing in this one.
-    pub(super) async fn take_over(&mut self) -> Result<(), Halt> {
-        self.outwait_straggler().await?;
-        if let Some(retried) = self.journal.run.retry_of.clone() {
-            let device = self.device;
-            // Should this fail for good, the first action fails for the same reason.
-            self.ask_phone(|| device.close_receipts(&retried)).await?.ok();
-        }
-        Ok(())
-    }
-
     /// Settles what an earlier process left in flight, and fences off whatever else it had sent.
     pub(super) async fn recover(&mut self) -> Result<(), Halt> {
         if self.journal.state.visit.intent().is_some_and(|intent| !intent.fate.is_known()) {
@@ -100,20 +87,19 @@ impl Drive<'_> {
             Err(DeviceError::Lost(reason)) => self.await_phone(reason).await?,
             Err(error) => return Err(Break::fail(error)),
         }
-        self.outwait_straggler().await?;
         self.link.unsent += 1;
         self.disturbances += 1;
         self.renew_receipts().await
     }
 
     /// A fence cannot stop an action that has begun, and it would land on whatever came next.
-    async fn outwait_straggler(&mut self) -> Result<(), Halt> {
+    pub(super) async fn outwait_straggler(&mut self) -> Result<(), Halt> {
         let Some(ticket) = self.journal.state.straggler.clone() else { return Ok(()) };
         if self.ask_until_over(&ticket).await? == Delivery::Running {
-            let reason = "it is still busy with an earlier action; wait for it, or restart it";
-            return Err(Halt::PhoneLost(reason.to_owned()));
+            return Err(Halt::PhoneBusy);
         }
         self.journal.state.straggler = None;
+        self.note_disturbance();
         Ok(())
     }
 
@@ -147,6 +133,8 @@ impl Drive<'_> {
             Delivery::Running | Delivery::Unknown(_) => "has no receipt that tells how it ended",
         };
         self.journal.note(EventKind::Settled, format!("{} {verdict}", intent.result.call));
+        // The screen or a person may close the intent while its command lives.
+        self.journal.state.straggler = (delivery == Delivery::Running).then_some(intent.ticket);
         self.seal(delivery);
         self.commit().await
     }

@@ -24,10 +24,10 @@ impl<'a> Drive<'a> {
     pub(super) async fn steps(&mut self, is_resumed: bool) -> Result<(), Halt> {
         if is_resumed {
             self.commit().await?;
-        }
-        self.take_over().await?;
-        if is_resumed {
             self.recover().await?;
+        } else {
+            // A retry takes one over.
+            self.outwait_straggler().await?;
         }
         let workflow = &self.plan.workflow;
         while !self.journal.run.status.has_ended() {

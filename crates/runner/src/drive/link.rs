@@ -47,10 +47,15 @@ impl Drive<'_> {
         }
     }
 
-    /// Returns when the phone is worth trying again. The outage lasts until it answers a request.
-    pub(super) async fn await_phone(&mut self, mut reason: String) -> Result<(), Halt> {
+    /// The screen may have changed unseen, so whatever was aimed at it starts over.
+    pub(super) fn note_disturbance(&mut self) {
         self.eyes.forget();
         self.disturbances += 1;
+    }
+
+    /// Returns when the phone is worth trying again. The outage lasts until it answers a request.
+    pub(super) async fn await_phone(&mut self, mut reason: String) -> Result<(), Halt> {
+        self.note_disturbance();
         let timeout = self.runner.config.reconnect_timeout;
         let is_news = self.link.lost_since.is_none();
         let since = *self.link.lost_since.get_or_insert_with(Instant::now);

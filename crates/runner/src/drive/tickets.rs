@@ -1,6 +1,6 @@
 //! The run's folder of receipts on the phone, and the tickets that are drawn from it.
 
-use tapline_device::{DeviceError, Receipts, Ticket};
+use tapline_device::{Receipts, Ticket};
 
 use super::{Break, Drive};
 
@@ -33,32 +33,24 @@ impl Drive<'_> {
         Ok((self.disturbances == disturbances).then_some(ticket))
     }
 
-    /// The old folder goes, so what it told must be in the journal first.
+    /// The old folder goes, so its commands must be over, and what it told in the journal.
     pub(super) async fn renew_receipts(&mut self) -> Result<(), Break> {
+        self.outwait_straggler().await?;
         if self.link.has_uncommitted_fate {
             self.commit().await?;
         }
         let (device, owner) = (self.device, self.journal.run.id.clone());
         let former = self.link.folder.receipts.take();
+        if let Some(retried) = self.journal.run.retry_of.clone().filter(|_| former.is_none()) {
+            // Should this fail for good, so does the next request.
+            self.ask_phone(|| device.close_receipts(&retried)).await?.ok();
+        }
         let receipts =
             self.ask_phone(|| device.open_receipts(&owner)).await?.map_err(Break::fail)?;
         if former.is_some_and(|former| former.boot_id != receipts.boot_id) {
-            self.eyes.forget();
-            self.disturbances += 1;
+            self.note_disturbance();
         }
         self.link.folder = Folder { receipts: Some(receipts), keys_used: 0 };
         Ok(())
-    }
-
-    /// Outlasts a dropped connection, but does not wait for a phone that is away.
-    pub(super) async fn close_receipts(&mut self) -> Result<(), DeviceError> {
-        let (device, owner) = (self.device, &self.journal.run.id);
-        match device.close_receipts(owner).await {
-            Err(DeviceError::Lost(_)) => {
-                device.reconnect().await?;
-                device.close_receipts(owner).await
-            }
-            closed => closed,
-        }
     }
 }

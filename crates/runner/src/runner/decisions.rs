@@ -7,6 +7,7 @@ use tapline_model::{Decision, EventKind, MAX_VARIABLE_BYTES, Run, StoreError};
 use tokio::time::{Instant, sleep};
 
 use crate::journal::Journal;
+use crate::tidy::tidy;
 use crate::{RunError, Runner};
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
@@ -81,6 +82,21 @@ impl Runner {
             journal.commit().await?;
         }
         Ok(journal.into_run().await?)
+    }
+
+    /// After [`cancel`](Self::cancel) of a run that no process was driving, keeps its last action
+    /// from landing later: one that has not begun is fenced, and one that has gets 5 s to end.
+    pub async fn fence(&self, run_id: &str, device: &dyn Device) -> Result<(), RunError> {
+        let plan = self.store.get_plan(run_id).await?;
+        let claim = self.store.claim_run(run_id).await?;
+        let Journal { run, state, .. } = &Journal::load(self, claim, run_id, &plan).await?;
+        if !run.status.has_ended() {
+            return Err(RunError::Refused("the run has not ended; cancel it first".to_owned()));
+        } else if run.device != device.id() {
+            return Err(RunError::WrongDevice(run.device.clone()));
+        }
+        tidy(device, run_id, state.in_flight()).await;
+        Ok(())
     }
 }
 
