@@ -6,7 +6,7 @@ use tapline_device::{DeviceError, DumpError, Keyboard, Scene};
 use tokio::time::{Instant, sleep};
 
 use crate::command::KEYBOARD_STATE;
-use crate::link::Link;
+use crate::link::{COMMAND_TIME, Link};
 use crate::output::{self, DIVIDER, divided, excerpt, sections};
 use crate::phone::Facts;
 use crate::scratch;
@@ -60,7 +60,7 @@ async fn try_stock(link: &Link, facts: Facts) -> Result<Scene, Miss> {
          screen=$(cat {file}); rm -f {file}; echo {DIVIDER}; echo $s"
     );
     let line = divided(&[&dump, &state_query(facts), "print -r -- \"$screen\""]);
-    let finished = link.run(&line).await?;
+    let finished = link.run_once(&line, "", COMMAND_TIME).await?;
     let answer = finished.stdout();
     let [said, status, windows, keyboard, hierarchy] = sections(&answer);
     match Scene::from_dump(hierarchy) {

@@ -32,7 +32,7 @@ pub(crate) async fn deliver(
     } else {
         (inline, "")
     };
-    let finished = link.run_with(&line, stdin, command.allowed).await.map_err(in_doubt)?;
+    let finished = link.run_once(&line, stdin, command.allowed).await.map_err(in_doubt)?;
     match finished.status {
         NOT_CLAIMED => Ok(Delivery::NotSent),
         0 if let Some(delivery) = verdict::of_act(command.kind, &finished.stdout()) => Ok(delivery),

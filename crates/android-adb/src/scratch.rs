@@ -32,7 +32,7 @@ pub(crate) async fn open_receipts(link: &Link, owner: &str) -> Result<Receipts, 
     let boot_id = sweep(link, owner).await?;
     let (owner, boot, random) = (tag(owner), tag(&boot_id), Uuid::new_v4().simple());
     let folder = format!("{ROOT}/{RECEIPTS}{owner}-{boot}-{}-{random}", now().as_secs());
-    change(link, &format!("mkdir -m 700 {folder}")).await?;
+    change(link, &format!("mkdir -p -m 700 {folder}")).await?;
     Ok(Receipts::new(folder, boot_id))
 }
 

@@ -1,6 +1,7 @@
 //! Running command lines in the phone's shell, over the protocol that reports an exit status.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::{ANSWER_TOO_LARGE, COMMAND_TIME, Link, MAX_ANSWER_BYTES};
@@ -12,6 +13,9 @@ const SERVICE: &str = "shell,v2,raw:";
 const STDIN: u8 = 0;
 const CLOSE_STDIN: u8 = 4;
 const STDIN_FRAME_BYTES: usize = 4000;
+const TRIES: usize = 3;
+/// Signal N ends a command with the status 128 + N.
+const SIGNALLED: RangeInclusive<u8> = 129..=159;
 
 pub(crate) const MAX_LINE_BYTES: usize = MAX_REQUEST_BYTES - SERVICE.len();
 
@@ -35,11 +39,19 @@ impl Link {
         Ok(Shell { socket, stream: ShellStream::default(), received: 0 })
     }
 
+    /// Runs a line that is safe to repeat, and does so if it is killed: part of an answer can pass
+    /// for all of it. The last try stands, because a Java command that throws kills itself.
     pub(crate) async fn run(&self, line: &str) -> Result<Finished, AdbError> {
-        self.run_with(line, "", COMMAND_TIME).await
+        for _ in 1..TRIES {
+            let finished = self.run_once(line, "", COMMAND_TIME).await?;
+            if !finished.was_killed() {
+                return Ok(finished);
+            }
+        }
+        self.run_once(line, "", COMMAND_TIME).await
     }
 
-    pub(crate) async fn run_with(
+    pub(crate) async fn run_once(
         &self,
         line: &str,
         stdin: &str,
@@ -107,6 +119,12 @@ impl Finished {
     /// All that it printed, for a message.
     pub(crate) fn said(&self) -> String {
         both_streams(&self.stream)
+    }
+
+    /// Whether a signal ended the shell, or the shell reports a killed command.
+    fn was_killed(&self) -> bool {
+        let stderr = String::from_utf8_lossy(self.stream.stderr());
+        SIGNALLED.contains(&self.status) || stderr.lines().any(|line| line.trim() == "Killed")
     }
 }
 

@@ -143,5 +143,5 @@ async fn old_receipts_are_removed_by_name_before_new_ones_are_made() {
     assert_eq!(receipts.boot_id, "boot-1");
     let [_, removal, making] = &fake.requests("shell,")[..] else { panic!("three commands") };
     assert!(removal.contains(" in tapline-receipts-a-earlier-1-b;") && !removal.contains('*'));
-    assert!(making.ends_with(&format!("mkdir -m 700 {}", receipts.folder)));
+    assert!(making.ends_with(&format!("mkdir -p -m 700 {}", receipts.folder)));
 }

@@ -4,4 +4,5 @@
 mod acting;
 mod connecting;
 mod fake;
+mod killed;
 mod looking;
