@@ -8,6 +8,7 @@ use tapline_device::{Device, DeviceError};
 use tokio::time::Instant;
 
 use crate::command::NEWEST_API;
+use crate::link::COMMAND_TIME;
 use crate::output::{excerpt, refusal};
 use crate::u2::jar;
 use crate::{AdbError, AdbPhone, Driver, Options, Server};
@@ -150,7 +151,8 @@ async fn check_screen(phone: &AdbPhone) -> Result<Finding, DeviceError> {
 }
 
 async fn check_input(phone: &AdbPhone) -> Result<Finding, DeviceError> {
-    let finished = phone.link.run(HARMLESS_INPUT).await?;
+    // An `input` that throws kills itself, and its last words are the finding.
+    let finished = phone.link.run_once(HARMLESS_INPUT, "", COMMAND_TIME).await?;
     let said = finished.said();
     Ok(match (refusal(&said), finished.status) {
         (Some(cause), _) => Finding::problem("input", cause),

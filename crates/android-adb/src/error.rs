@@ -78,6 +78,9 @@ pub enum AdbError {
     /// The server or the phone turned a request down with these words.
     #[error("adb answered `{0}`; check that the phone is connected and runs Android 7 or later")]
     Rejected(String),
+    /// A command died on every try, having printed this.
+    #[error("a command keeps being killed on the phone ({0}); restart the phone")]
+    Killed(String),
     /// The answer was not in adb's protocol.
     #[error("the answer is not in adb's protocol; check what listens at the adb server's address")]
     Garbled,
@@ -113,7 +116,9 @@ impl AdbError {
 impl From<AdbError> for DeviceError {
     fn from(error: AdbError) -> Self {
         match error {
-            AdbError::BadAddress(_) | AdbError::TooLarge(_) => Self::Failed(error.to_string()),
+            AdbError::BadAddress(_) | AdbError::Killed(_) | AdbError::TooLarge(_) => {
+                Self::Failed(error.to_string())
+            }
             _ => Self::Lost(error.to_string()),
         }
     }

@@ -64,6 +64,9 @@ async fn try_stock(link: &Link, facts: Facts) -> Result<Scene, Miss> {
     let answer = finished.stdout();
     let [said, status, windows, keyboard, hierarchy] = sections(&answer);
     match Scene::from_dump(hierarchy) {
+        Ok(_) if status.trim() == "0" && finished.was_killed() => {
+            Err(Miss::Passing("dumpsys was killed; restart the phone".to_owned()))
+        }
         Ok(scene) => Ok(with_state(scene, hierarchy, [windows, keyboard], facts)),
         Err(DumpError::NoDocument) => Err(Miss::Passing(why_no_dump(said, status.trim()))),
         Err(error) => Err(unreadable(&error)),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{ANSWER_TOO_LARGE, COMMAND_TIME, Link, MAX_ANSWER_BYTES};
 use crate::AdbError;
-use crate::output::ShellStream;
+use crate::output::{ShellStream, excerpt};
 use crate::socket::{MAX_REQUEST_BYTES, Socket};
 
 const SERVICE: &str = "shell,v2,raw:";
@@ -40,15 +40,17 @@ impl Link {
     }
 
     /// Runs a line that is safe to repeat, and does so if it is killed: part of an answer can pass
-    /// for all of it. The last try stands, because a Java command that throws kills itself.
+    /// for all of it.
     pub(crate) async fn run(&self, line: &str) -> Result<Finished, AdbError> {
-        for _ in 1..TRIES {
+        let mut last_words = String::new();
+        for _ in 0..TRIES {
             let finished = self.run_once(line, "", COMMAND_TIME).await?;
             if !finished.was_killed() {
                 return Ok(finished);
             }
+            last_words = excerpt(&finished.said());
         }
-        self.run_once(line, "", COMMAND_TIME).await
+        Err(AdbError::Killed(last_words))
     }
 
     pub(crate) async fn run_once(
@@ -122,7 +124,7 @@ impl Finished {
     }
 
     /// Whether a signal ended the shell, or the shell reports a killed command.
-    fn was_killed(&self) -> bool {
+    pub(crate) fn was_killed(&self) -> bool {
         let stderr = String::from_utf8_lossy(self.stream.stderr());
         SIGNALLED.contains(&self.status) || stderr.lines().any(|line| line.trim() == "Killed")
     }

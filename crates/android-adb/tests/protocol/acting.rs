@@ -65,6 +65,7 @@ async fn after_a_killed_shell_the_receipt_is_asked() {
     })
     .await;
     assert_eq!(fake.phone().act(&TAP, &ticket()).await, sent());
+    assert_eq!(fake.requests("input tap").len(), 1);
 }
 
 #[tokio::test]

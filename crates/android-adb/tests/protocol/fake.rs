@@ -19,8 +19,8 @@ pub(crate) enum Answer {
     Fail(&'static str),
     /// Runs a command to this exit status and output.
     Exit(u8, Vec<u8>),
-    /// Runs a command that succeeds with this on stderr and this on stdout.
-    Warned(&'static str, &'static str),
+    /// Runs a command that succeeds with this output, though its shell reports a kill.
+    PartlyKilled(String),
     /// Runs a command that does not get its ticket, and ends without reading its input.
     Fenced,
     /// Answers an HTTP request with this body.
@@ -128,9 +128,9 @@ impl Fake {
                 self.take_stdin(client).await?;
                 [frame(1, &output), frame(3, &[status])].concat()
             }
-            Answer::Warned(stderr, stdout) => {
+            Answer::PartlyKilled(output) => {
                 self.take_stdin(client).await?;
-                [frame(2, stderr.as_bytes()), frame(1, stdout.as_bytes()), frame(3, &[0])].concat()
+                [frame(2, b"Killed \n"), frame(1, output.as_bytes()), frame(3, &[0])].concat()
             }
             Answer::Fenced => frame(3, &[99]),
             Answer::Prompt => {

@@ -26,6 +26,10 @@ fn whole(line: &str) -> Answer {
     }
 }
 
+fn partly_killed(sections: &[&str]) -> Answer {
+    Answer::PartlyKilled(sections.join("==tapline==\n"))
+}
+
 /// A phone that kills each command line the first time, when it has printed its first line.
 async fn killing_once() -> Fake {
     let (seen, pinged) = (Mutex::new(HashSet::new()), AtomicBool::new(false));
@@ -64,7 +68,7 @@ async fn a_folder_of_receipts_is_made_all_the_same() {
 async fn a_command_that_is_killed_under_a_living_shell_is_noticed() {
     let tried = AtomicBool::new(false);
     let fake = Fake::android(move |request| match tried.swap(true, Ordering::Relaxed) {
-        false => Answer::Warned("Killed \n", "==tapline==\norg.home/.H\n"),
+        false => partly_killed(&["", "org.home/.H\n"]),
         true => whole(request),
     })
     .await;
@@ -72,9 +76,20 @@ async fn a_command_that_is_killed_under_a_living_shell_is_noticed() {
 }
 
 #[tokio::test]
+async fn a_whole_dump_is_read_again_if_the_keyboards_state_was_killed() {
+    let tried = AtomicBool::new(false);
+    let fake = Fake::android(move |_| match tried.swap(true, Ordering::Relaxed) {
+        false => partly_killed(&["", "0\n", "", "", SCREEN]),
+        true => printed(&["", "0\n", "", "mInputShown=true\n", SCREEN]),
+    })
+    .await;
+    assert_eq!(fake.phone().look().await.unwrap().keyboard(), Keyboard::Shown(None));
+}
+
+#[tokio::test]
 async fn a_command_that_dies_every_time_fails_with_its_last_words() {
-    let fake = Fake::android(|_| Answer::Exit(KILLED, b"SecurityException\n".to_vec())).await;
+    let fake = Fake::android(|_| Answer::Exit(KILLED, b"org.shop/.Cart\n".to_vec())).await;
     let apps = fake.phone().apps().await;
-    assert!(matches!(apps, Err(DeviceError::Failed(why)) if why.contains("SecurityException")));
+    assert!(matches!(apps, Err(DeviceError::Failed(why)) if why.contains("(org.shop/.Cart)")));
     assert_eq!(fake.requests("query-activities").len(), 3);
 }
