@@ -95,7 +95,10 @@ impl Shell {
     fn spawn(&self, phone: &Phone) -> io::Result<Child> {
         let files = &phone.files;
         let line = if self.command.is_empty() { "exec sh" } else { &self.command };
-        let mut sh = Command::new(files.bin().join("sh"));
+        let mut sh = Command::new("/usr/bin/env");
+        // A rig started by `nohup` would hand down an ignored SIGHUP, which no shell can undo.
+        sh.args(cfg!(target_os = "linux").then_some("--default-signal"));
+        sh.arg(files.bin().join("sh"));
         if self.terminal != Terminal::None {
             sh.args(["-c", r#"exec "$0" "$@" 2>&1 9>&1"#]).arg(files.bin().join("sh"));
         }
