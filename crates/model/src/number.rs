@@ -118,12 +118,31 @@ impl Number {
         self.value
     }
 
-    /// Whole numbers compare exactly, so that two long account numbers never pass as equal.
+    /// Compares all digits, so that two long account numbers never pass as equal.
     pub fn compare(&self, other: &Self) -> Ordering {
-        match (self.plain.parse::<i128>(), other.plain.parse::<i128>()) {
-            (Ok(left), Ok(right)) => left.cmp(&right),
-            _ => self.value.partial_cmp(&other.value).unwrap_or(Ordering::Equal),
+        match (self.is_negative(), other.is_negative()) {
+            (false, false) => self.magnitude().cmp(&other.magnitude()),
+            (true, true) => other.magnitude().cmp(&self.magnitude()),
+            (true, false) => Ordering::Less,
+            (false, true) => Ordering::Greater,
         }
+    }
+
+    /// Whether it is below zero, which `-0.00` is not.
+    pub(crate) fn is_negative(&self) -> bool {
+        self.plain.starts_with('-') && self.plain.contains(|c| matches!(c, '1'..='9'))
+    }
+
+    /// Its whole digits and its decimals, without its sign.
+    pub(crate) fn digits(&self) -> (&str, &str) {
+        let unsigned = self.plain.trim_start_matches('-');
+        unsigned.split_once('.').unwrap_or((unsigned, ""))
+    }
+
+    /// Orders numbers by their distance from zero. The whole digits have no leading zeros.
+    fn magnitude(&self) -> (usize, &str, &str) {
+        let (whole, decimals) = self.digits();
+        (whole.len(), whole, decimals.trim_end_matches('0'))
     }
 }
 

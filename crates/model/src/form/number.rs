@@ -45,15 +45,14 @@ impl NumberFormat {
 
     /// `number` in this format, unless that would round it.
     pub fn write(&self, number: &Number) -> Option<String> {
-        let unsigned = number.as_str().trim_start_matches('-');
-        let (whole, written) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let (whole, written) = number.digits();
         let significant = written.trim_end_matches('0');
         let (fewest, most) = self.decimals.unwrap_or((written.len(), written.len()));
         if significant.len() > most {
             return None;
         }
 
-        let mut text = String::from(if number.to_f64() < 0.0 { "-" } else { "" });
+        let mut text = String::from(if number.is_negative() { "-" } else { "" });
         for (place, digit) in whole.chars().enumerate() {
             if place > 0 && (whole.len() - place).is_multiple_of(3) {
                 text.extend(self.separator);

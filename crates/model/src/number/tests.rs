@@ -80,8 +80,20 @@ fn a_known_decimal_mark_settles_doubt_and_refuses_the_other_spelling() {
 }
 
 #[test]
-fn long_whole_numbers_compare_exactly() {
-    let [low, high] =
-        ["9,007,199,254,740,992", "9007199254740993"].map(|text| Number::parse(text).unwrap());
-    assert_eq!(low.compare(&high), Ordering::Less);
+fn numbers_compare_by_all_their_digits() {
+    let compare =
+        |left, right| Number::parse(left).unwrap().compare(&Number::parse(right).unwrap());
+    for (low, high) in [
+        ("9,007,199,254,740,992", "9007199254740993"),
+        ("40817810099910004312.00", "40817810099910004313"),
+        ("9.99", "10"),
+        ("0.45", "0.5"),
+        ("-10", "-9.99"),
+        ("-0.01", "0"),
+    ] {
+        assert_eq!([compare(low, high), compare(high, low)], [Ordering::Less, Ordering::Greater]);
+    }
+    for (one, same) in [("-0.00", "0"), ("007", "7.0"), ("1.5e3", "$1,500.00")] {
+        assert_eq!(compare(one, same), Ordering::Equal, "{one}");
+    }
 }

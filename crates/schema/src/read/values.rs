@@ -199,6 +199,9 @@ impl Reader<'_> {
             Shape::Text => self.bounded_text(node).unwrap_or_default().into(),
             Shape::Boolean => (node.written() == "true").into(),
             Shape::Null => Value::Null,
+            Shape::Number if would_be_rounded(node.written()) => {
+                self.bounded_text(node).unwrap_or_default().into()
+            }
             Shape::Number => {
                 node.written().parse::<Number>().map(Value::from).unwrap_or_else(|_| {
                     self.reject(node, Diagnostic::error(node.span(), "this number is too large"));
@@ -221,6 +224,13 @@ impl Reader<'_> {
         }
         map
     }
+}
+
+/// Whether `number` is whole and past 64 bits, as an account's may be. Only text keeps its digits.
+fn would_be_rounded(number: &str) -> bool {
+    !number.contains(['.', 'e', 'E'])
+        && number.parse::<i64>().is_err()
+        && number.parse::<u64>().is_err()
 }
 
 /// The value of a whole number, however it is spelt. Past 64 bits it saturates.

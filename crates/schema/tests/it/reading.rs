@@ -109,6 +109,12 @@ fn other_files_are_read_as_leniently_and_as_strictly() {
 }
 
 #[test]
+fn a_whole_number_past_64_bits_keeps_its_digits_as_text() {
+    let value = parse_json("p.json", b"[40817810099910004312, 18446744073709551615, -7, 1e20]");
+    assert_eq!(value.unwrap(), json!(["40817810099910004312", u64::MAX, -7, 1e20]));
+}
+
+#[test]
 fn another_encoding_is_refused_with_its_line() {
     assert_eq!(decode(b"\xFF\xFEo\0k\0").unwrap(), "ok");
     assert_eq!(decode(b"a\nGr\xFC\xDFe").unwrap_err().line, 2);
