@@ -12,6 +12,7 @@
 //! ```
 
 mod body;
+mod json;
 mod reply;
 mod request;
 mod statuses;

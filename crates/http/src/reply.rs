@@ -69,7 +69,7 @@ impl Reply {
     }
 
     pub(crate) fn into_value(self) -> Value {
-        let json: Value = serde_json::from_str(&self.body).unwrap_or_default();
+        let json = crate::json::read(&self.body).unwrap_or_default();
         json!({ "status": self.status.as_u16(), "headers": self.headers, "body": self.body, "json": json })
     }
 }

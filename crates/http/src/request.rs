@@ -7,13 +7,13 @@ use reqwest::header::{
     AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue,
     TRANSFER_ENCODING,
 };
-use reqwest::{Client, Method, Response, Url, redirect, retry};
+use reqwest::{Client, ClientBuilder, Method, Response, Url, redirect, retry};
 use serde_json::{Map, Value};
 use tapline_tools::{HostCall, HostToolError, template};
 
 use crate::root_cause;
 
-pub(crate) const USER_AGENT: &str = concat!("tapline/", env!("CARGO_PKG_VERSION"));
+const USER_AGENT: &str = concat!("tapline/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 10;
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
@@ -56,17 +56,13 @@ impl Request {
         let timeout = args.duration("timeout_ms");
         // A client of its own has no idle connection that the server may have closed, on which a
         // request would end in doubt.
-        let mut client = Client::builder()
-            .user_agent(USER_AGENT)
+        let client = client_for(&url)
             .redirect(redirects(&method, &url, is_private))
             .referer(false)
             .retry(retry::never())
             .timeout(timeout)
             // Only this limit's error tells that nothing was sent, so it must come first.
             .connect_timeout(timeout * 4 / 5);
-        if is_on_this_computer(&url) {
-            client = client.no_proxy();
-        }
         let client = client.build().map_err(root_cause)?;
         let request = client.request(method, url).headers(headers).body(content);
         let request = request.build().map_err(root_cause)?;
@@ -116,8 +112,14 @@ fn redirects(method: &Method, url: &Url, is_private: bool) -> redirect::Policy {
     })
 }
 
-/// A proxy would take such an address for one of its own.
-pub(crate) fn is_on_this_computer(url: &Url) -> bool {
+/// The settings that every request to `url` begins with.
+pub(crate) fn client_for(url: &Url) -> ClientBuilder {
+    let client = Client::builder().user_agent(USER_AGENT);
+    // A proxy would take such an address for one of its own.
+    if is_on_this_computer(url) { client.no_proxy() } else { client }
+}
+
+fn is_on_this_computer(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, StatusCode, Url, redirect};
+use reqwest::{StatusCode, Url, redirect};
 use serde_json::Value;
 
-use crate::request::{USER_AGENT, address, is_on_this_computer};
+use crate::request::{address, client_for};
 use crate::root_cause;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -58,13 +58,7 @@ impl Webhook {
 
     /// Posts `news` once. A redirect is not followed, since that would drop the content.
     pub async fn post(&self, news: &Value) -> Result<(), WebhookError> {
-        let mut client = Client::builder()
-            .user_agent(USER_AGENT)
-            .redirect(redirect::Policy::none())
-            .timeout(TIMEOUT);
-        if is_on_this_computer(&self.0) {
-            client = client.no_proxy();
-        }
+        let client = client_for(&self.0).redirect(redirect::Policy::none()).timeout(TIMEOUT);
         let request = client.build()?.post(self.0.clone()).header(CONTENT_TYPE, "application/json");
         let status = request.body(news.to_string()).send().await?.status();
         if status.is_success() { Ok(()) } else { Err(WebhookError::Refused(status)) }
