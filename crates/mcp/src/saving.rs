@@ -43,6 +43,7 @@ impl Server {
                 run.id
             )));
         }
+        runs.iter().try_for_each(|(run, plan)| schema::check_exportable(run, plan))?;
         name_readings(&mut runs)?;
         keep_only_copied_values(&mut runs, &asked.task);
 

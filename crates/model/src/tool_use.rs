@@ -1,8 +1,6 @@
 //! Tying the calls of a workflow to the tools of a catalog.
 
-use crate::{
-    Catalog, Definition, Plan, Skill, SkillKind, Step, StepKind, StepResult, ToolCall, Workflow,
-};
+use crate::{Catalog, Definition, Plan, Skill, SkillKind, Step, StepKind, ToolCall, Workflow};
 
 impl Definition {
     /// The tools that it is checked against: by default the built-in ones.
@@ -64,18 +62,5 @@ impl Plan {
         let mut workflows =
             [&self.workflow].into_iter().chain(flows).chain(self.recordings.values());
         workflows.find_map(|workflow: &Workflow| workflow.unknown_tool())
-    }
-}
-
-impl StepResult {
-    /// A copy whose calls know their tools in `catalog`, as those of a stored result do not.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn bound_to(&self, catalog: &Catalog) -> Self {
-        let mut bound = self.clone();
-        for made in &mut bound.calls {
-            catalog.bind(&mut made.call);
-        }
-        bound
     }
 }

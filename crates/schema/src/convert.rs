@@ -2,6 +2,7 @@
 
 mod calls;
 mod checks;
+mod conditions;
 mod exportable;
 mod fields;
 mod fragility;
@@ -187,15 +188,18 @@ fn finish(mut definition: Definition, parameters: Parameters) -> Result<Workflow
     if definition.steps.is_empty() {
         return Err(ConvertError::Empty);
     }
-    let of_interrupts = definition.interrupts.iter_mut().flat_map(|it| &mut it.steps);
-    for (step, number) in of_interrupts.zip(1..) {
-        step.id = format!("interrupt-{number}");
-    }
     for (step, number) in definition.steps.iter_mut().zip(1..) {
         step.id = format!("step-{number}");
     }
+    // An interrupt's steps may jump to each other, so they keep their ids where those are free.
+    let mut taken: HashSet<_> = definition.steps.iter().map(|step| step.id.clone()).collect();
+    for step in definition.interrupts.iter_mut().flat_map(|it| &mut it.steps) {
+        while !taken.insert(step.id.clone()) {
+            step.id.insert_str(0, "interrupt-");
+        }
+    }
     checks::expect_tap_targets(&mut definition.steps, &parameters);
-    definition.parameters = parameters.read_by(&mut definition);
+    definition.parameters = parameters.read_by(&definition);
     InvalidWorkflow::from_errors(definition.problems())?;
     Ok(Workflow::new(definition)?)
 }

@@ -47,7 +47,7 @@ impl Condition {
             match value {
                 Value::String(text) => texts.push(text.as_str()),
                 Value::Array(items) => open.extend(items),
-                Value::Object(_) if value["kind"] == Self::SCRIPT => texts.push(Self::SCRIPT),
+                Value::Object(_) if value["kind"] == Self::SCRIPT => {}
                 Value::Object(fields) => open.extend(fields.values()),
                 _ => {}
             }

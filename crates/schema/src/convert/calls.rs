@@ -2,11 +2,20 @@
 
 use tapline_model::catalog::{self, ArgRole, Trait};
 use tapline_model::device::Selector;
-use tapline_model::{Args, CallResult, Problem, Step, StepKind, ToolCall};
+use tapline_model::{Args, CallResult, Catalog, Problem, Step, StepKind, StepResult, ToolCall};
 
 use super::parameters::{Parameters, Sources, rewrite_placeholders};
 use super::texts::Place;
 use super::{REDACTED, points};
+
+/// A copy of `result` whose calls know their tools in `catalog`, as stored calls do not.
+pub(super) fn bound(result: &StepResult, catalog: &Catalog) -> StepResult {
+    let mut bound = result.clone();
+    for made in &mut bound.calls {
+        catalog.bind(&mut made.call);
+    }
+    bound
+}
 
 /// Drops blank arguments. Typing nothing is clearing, which is how a file has to say it.
 pub(super) fn tidy(step: &mut Step) {

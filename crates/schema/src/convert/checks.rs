@@ -2,7 +2,7 @@
 
 use tapline_model::catalog::{ArgRole, Trait};
 use tapline_model::device::Selector;
-use tapline_model::{Args, Condition, ExpectedState, Step, ToolCall};
+use tapline_model::{Args, ExpectedState, Step, ToolCall};
 
 use super::parameters::Parameters;
 use crate::reasons;
@@ -75,16 +75,6 @@ pub(super) fn expect(step: &mut Step, more: ExpectedState) {
         if !expected.element_present.contains(&element) {
             expected.element_present.push(element);
         }
-    }
-}
-
-/// The condition that holds if all of `conditions` do; none if there are none.
-pub(super) fn all_of(conditions: impl IntoIterator<Item = Condition>) -> Option<Box<Condition>> {
-    let mut conditions: Vec<_> = conditions.into_iter().collect();
-    conditions.dedup();
-    match conditions.len() {
-        0 | 1 => conditions.pop().map(Box::new),
-        _ => Some(Condition::new("all").with("conditions", conditions).into()),
     }
 }
 

@@ -29,6 +29,11 @@ pub fn fragility(workflow: &Workflow) -> Option<String> {
 /// Whether `step` types a fixed number that is not among the `given` words.
 pub(super) fn types_other_number(step: &Step, given: &[String]) -> bool {
     let typed = step.tool_call().and_then(|call| call.argument_for(ArgRole::Typed));
-    let words = typed.map(|it| text::words(&without_placeholders(it))).unwrap_or_default();
+    typed.is_some_and(|typed| has_other_number(typed, given))
+}
+
+/// Whether `template` holds a fixed number that is not among the `given` words.
+pub(super) fn has_other_number(template: &str, given: &[String]) -> bool {
+    let words = text::words(&without_placeholders(template));
     words.iter().any(|word| notes::is_number(word) && !given.contains(word))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use tapline_model::device::text::fold;
-use tapline_model::{Definition, Parameter, template};
+use tapline_model::{Condition, Definition, Parameter, Script, Step, StepKind, template};
 
 use super::slug;
 use super::texts::{self, Place};
@@ -20,8 +20,6 @@ pub(super) struct Parameters {
     taken: HashMap<String, usize>,
     /// The placeholder of each value that was given a parameter of its own.
     by_value: HashMap<String, String>,
-    /// The names that are read other than through a placeholder.
-    kept: HashSet<String>,
 }
 
 impl Parameters {
@@ -45,10 +43,6 @@ impl Parameters {
             (secret.required, secret.secret) = (true, true);
             self.declare(secret);
         }
-    }
-
-    pub(super) fn keep(&mut self, name: &str) {
-        self.kept.insert(name.to_owned());
     }
 
     pub(super) fn holds_secret(&self, text: &str) -> bool {
@@ -125,19 +119,29 @@ impl Parameters {
     }
 
     /// Those that `definition` reads.
-    pub(super) fn read_by(self, definition: &mut Definition) -> Vec<Parameter> {
-        let mut read = self.kept;
-        let mut note = |_, text: &str| {
-            read.extend(template::placeholders(text).map(|found| found.name().to_owned()));
-            text.to_owned()
-        };
-        for interrupt in &mut definition.interrupts {
-            texts::edit_params(&mut interrupt.when.params, &mut note);
-            interrupt.steps.iter_mut().for_each(|step| texts::edit(step, &mut note));
-        }
-        definition.steps.iter_mut().for_each(|step| texts::edit(step, &mut note));
-        self.declared.into_iter().filter(|parameter| read.contains(&parameter.name)).collect()
+    pub(super) fn read_by(self, definition: &Definition) -> Vec<Parameter> {
+        let of_interrupts = definition.interrupts.iter().flat_map(|it| paths_in(&it.when));
+        let paths = definition.every_step().flat_map(paths_read_by).chain(of_interrupts);
+        let read: HashSet<_> = paths.filter_map(|path| path.split('.').next()).collect();
+        self.declared.into_iter().filter(|it| read.contains(it.name.as_str())).collect()
     }
+}
+
+/// The variables that `step` reads, each with any fields after its name.
+pub(super) fn paths_read_by(step: &Step) -> Vec<&str> {
+    let placeholders = step.texts().into_iter().flat_map(template::placeholders);
+    let mut paths: Vec<_> = placeholders.map(|found| found.path).collect();
+    paths.extend(step.conditions().flat_map(|(_, condition)| paths_in(condition)));
+    paths.extend(step.for_each.as_ref().map(|each| each.list.as_str()));
+    if let StepKind::Script(script) = &step.kind {
+        paths.extend(Script::variables_named(&script.code));
+    }
+    paths
+}
+
+fn paths_in(condition: &Condition) -> impl Iterator<Item = &str> {
+    let placeholders = condition.texts().into_iter().flat_map(template::placeholders);
+    placeholders.map(|found| found.path).chain(condition.variables_named())
 }
 
 /// `text` with those placeholders replaced for which `replacement` gives something.

@@ -9,10 +9,10 @@ use tapline_model::{
     Workflow, template,
 };
 
-use super::fragility::types_other_number;
-use super::parameters::{Parameters, Sources, without_placeholders};
+use super::fragility::{has_other_number, types_other_number};
+use super::parameters::{Parameters, Sources, paths_read_by};
 use super::texts::{self, Place};
-use super::{ConvertError, REDACTED, checks, finish, goal, notes, points, slug};
+use super::{ConvertError, REDACTED, calls, conditions, finish, goal, notes, points, slug};
 
 /// The recording of how `goal_step` of `workflow` came to its successful `result`: tool steps
 /// that reach the goal again without a model.
@@ -59,7 +59,7 @@ pub fn record(
     let mut definition = Definition::new(id, &goal.goal);
     definition.origin = Origin::Model;
     definition.set_catalog(workflow.catalog());
-    let result = result.bound_to(workflow.catalog());
+    let result = calls::bound(result, workflow.catalog());
     definition.steps = goal::steps(goal_step, &result, &sources, &mut parameters);
     let mut calls = definition.steps.iter().filter_map(Step::tool_call);
     if let Some(call) = calls.find(|call| call.values().any(|text| text.contains(REDACTED))) {
@@ -78,12 +78,12 @@ pub fn record(
     if definition.steps.iter().any(|step| types_other_number(step, &given)) {
         return Err(ConvertError::OtherNumber);
     }
-    let allowed = workflow.skill_scope.as_ref().map_or(&[][..], |scope| &scope.allowed_tools);
-    points::add_pauses(&mut definition.steps, allowed);
+    points::add_pauses(&mut definition.steps, workflow.allowed_tools());
 
-    let pins = pins(&goal.goal, &named, &mut definition.steps, &mut parameters);
+    let pins = pins(&goal.goal, &named, &definition.steps, &mut parameters);
     if let Some(first) = definition.steps.first_mut() {
-        first.require = checks::all_of(pins.into_iter().chain(first.require.take().map(|it| *it)));
+        first.require =
+            conditions::all_of(pins.into_iter().chain(first.require.take().map(|it| *it)));
         // An optional step would let the replay go on past its `require`.
         first.optional &= first.require.is_none();
     }
@@ -119,27 +119,20 @@ fn sources(
 fn pins(
     goal: &str,
     named: &BTreeMap<String, String>,
-    steps: &mut [Step],
+    steps: &[Step],
     parameters: &mut Parameters,
 ) -> Vec<Condition> {
     let mut calls = steps.iter().filter_map(Step::tool_call);
     let is_particular = calls.any(|call| may_be_copied(call, &text::fold(goal)));
-    let mut read = BTreeSet::new();
-    for step in steps {
-        texts::edit(step, |_, text| {
-            read.extend(template::placeholders(text).map(|found| found.path.to_owned()));
-            text.to_owned()
-        });
-    }
+    let read: BTreeSet<_> = steps.iter().flat_map(paths_read_by).collect();
     let is_shared =
         |value: &str| named.values().filter(|it| it.eq_ignore_ascii_case(value)).count() > 1;
     let unfollowed = named
         .iter()
-        .filter(|(path, value)| is_particular || !read.contains(*path) || is_shared(value));
+        .filter(|(path, value)| is_particular || !read.contains(path.as_str()) || is_shared(value));
     unfollowed
         .map(|(path, value)| {
             let value = parameters.quoting(value, Place::Setting, |_| false);
-            parameters.keep(path.split('.').next().unwrap_or_default());
             Condition::new("world_variable_equals").with("name", path.as_str()).with("value", value)
         })
         .collect()
@@ -158,12 +151,6 @@ fn may_be_copied(call: &ToolCall, goal: &str) -> bool {
             .filter_map(|it| key.strip_suffix(it))
             .any(|rest| rest.is_empty() || rest.ends_with('_'))
     };
-    let has_other_number = |text: &str| {
-        let literal = without_placeholders(text);
-        let is_other =
-            |word: &String| word.contains(char::is_numeric) && !goal_words.contains(word);
-        text::words(&literal).iter().any(is_other)
-    };
     // A target that is also named by a variable is not found at all for a value that it does not fit.
     let is_anchored = call
         .args
@@ -173,8 +160,8 @@ fn may_be_copied(call: &ToolCall, goal: &str) -> bool {
         Place::Content if call.role_of(key) == Some(ArgRole::Typed) && !has_variable(text) => {
             !is_in_goal(&text::fold(text))
         }
-        Place::Content => has_other_number(text),
-        Place::Label => !is_anchored && has_other_number(text),
+        Place::Content => has_other_number(text, &goal_words),
+        Place::Label => !is_anchored && has_other_number(text, &goal_words),
         _ => !is_anchored && is_place(key),
     })
 }

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use tapline_model::{
-    CallResult, Condition, Interrupt, Plan, Run, RunStatus, SkillKind, Step, StepKind, StepResult,
+    CallResult, Condition, Interrupt, Plan, Run, RunStatus, Skill, Step, StepKind, StepResult,
     ToolCall, Trace, Variables, Workflow, template,
 };
 
+use super::conditions::{all_of, is_about_the_phone, part_about_the_phone};
 use super::parameters::{Parameters, Sources};
 use super::texts::{self, Place};
 use super::{calls, checks, goal, is_risky, points};
@@ -119,9 +120,16 @@ impl Tracer {
         texts::edit_params(&mut interrupt.when.params, &mut |place, text| {
             self.carried(text, place)
         });
+        // What its own steps set means the same in the trace.
+        let of_run = self.shared.clone();
+        for step in &interrupt.steps {
+            self.shared.extend(step.save_as.clone());
+            self.shared.extend(step.for_each.as_ref().map(|each| each.item.clone()));
+        }
         for step in &mut interrupt.steps {
             texts::edit(step, |place, text| self.carried(text, place));
         }
+        self.shared = of_run;
         if !self.trace.interrupts.contains(&interrupt) {
             self.trace.interrupts.push(interrupt);
         }
@@ -143,7 +151,25 @@ impl Tracer {
             let hidden = self.variables.insert(each.item.clone(), item);
             shadowed.push((&each.item, hidden, self.shared.remove(&each.item)));
         }
-        let mut steps = match &step.kind {
+        let mut steps = self.of_visit(step, result, plan);
+        self.inherit(&mut steps, step, result.success);
+        for (block, _) in way.iter().rev().skip(1) {
+            steps.iter_mut().filter(|it| is_risky(it)).for_each(|it| add_policy(it, block));
+        }
+        for (name, hidden, was_shared) in shadowed.into_iter().rev() {
+            self.variables.extend(hidden.map(|value| (name.clone(), value)));
+            self.shared.extend(was_shared.then(|| name.clone()));
+        }
+
+        self.note_saved(step, result, &mut steps);
+        let origins = result.own_calls().map(|call| call.origin);
+        self.trace.origin = origins.fold(self.trace.origin, Ord::max);
+        self.trace.steps.extend(steps.into_iter().map(Into::into));
+    }
+
+    /// The steps that do what one visit to `step` did.
+    fn of_visit(&mut self, step: &Step, result: &StepResult, plan: &Plan) -> Vec<Step> {
+        match &step.kind {
             StepKind::Tool(_) => self.of_tool(step, result),
             StepKind::Wait(wait) if result.success && is_about_the_phone(&wait.condition) => {
                 let mut waits = Step::new(&step.id, step.kind.clone());
@@ -166,36 +192,28 @@ impl Tracer {
                 goal::steps(step, result, &self.sources, &mut self.parameters)
             }
             _ => Vec::new(),
-        };
-        self.inherit(&mut steps, step, result.success);
-        for (block, _) in way.iter().rev().skip(1) {
-            steps.iter_mut().filter(|it| is_risky(it)).for_each(|it| add_policy(it, block));
         }
-        for (name, hidden, was_shared) in shadowed.into_iter().rev() {
-            self.variables.extend(hidden.map(|value| (name.clone(), value)));
-            self.shared.extend(was_shared.then(|| name.clone()));
-        }
+    }
 
-        if let Some(name) = step.save_as.as_ref().filter(|it| !self.sources.secrets.contains(*it)) {
-            self.shared.remove(name);
-            let value = result.value.as_ref().filter(|_| step.for_each.is_none());
-            self.variables.extend(value.map(|value| (name.clone(), value.clone())));
-            let reads = |it: &&mut Step| it.tool_call().is_some_and(ToolCall::is_reading);
-            let source = match step.kind {
-                StepKind::Tool(_) => steps.last_mut(),
-                StepKind::Goal(_) => {
-                    steps.iter_mut().rfind(reads).filter(|it| it.save_as.is_none())
-                }
-                _ => None,
-            };
-            if let Some(source) = source {
-                self.save(source, name, value);
-                self.shared.extend(step.for_each.is_none().then(|| name.clone()));
-            }
+    /// Notes what `step` saved, and has the one of its `steps` that read the value save it too.
+    fn note_saved(&mut self, step: &Step, result: &StepResult, steps: &mut [Step]) {
+        let Some(name) = step.save_as.as_ref().filter(|it| !self.sources.secrets.contains(*it))
+        else {
+            return;
+        };
+        self.shared.remove(name);
+        let value = result.value.as_ref().filter(|_| step.for_each.is_none());
+        self.variables.extend(value.map(|value| (name.clone(), value.clone())));
+        let reads = |it: &&mut Step| it.tool_call().is_some_and(ToolCall::is_reading);
+        let source = match step.kind {
+            StepKind::Tool(_) => steps.last_mut(),
+            StepKind::Goal(_) => steps.iter_mut().rfind(reads).filter(|it| it.save_as.is_none()),
+            _ => None,
+        };
+        if let Some(source) = source {
+            self.save(source, name, value);
+            self.shared.extend(step.for_each.is_none().then(|| name.clone()));
         }
-        let origins = result.own_calls().map(|call| call.origin);
-        self.trace.origin = origins.fold(self.trace.origin, Ord::max);
-        self.trace.steps.extend(steps.into_iter().map(Into::into));
     }
 
     fn save(&mut self, step: &mut Step, name: &str, value: Option<&Value>) {
@@ -231,16 +249,15 @@ impl Tracer {
 
     fn of_skill(&mut self, step: &Step, result: &StepResult, plan: &Plan) -> Vec<Step> {
         let StepKind::Skill(call) = &step.kind else { return Vec::new() };
-        let skill = match plan.skills.get(&call.skill_id).map(|skill| &skill.kind) {
-            Some(SkillKind::FlowTemplate(skill)) => skill,
-            _ => return Vec::new(),
+        let Some(skill) = plan.skills.get(&call.skill_id).and_then(Skill::workflow) else {
+            return Vec::new();
         };
         let mut arguments = skill.defaults();
         arguments
             .extend(call.args.iter().map(|(name, text)| (name.clone(), self.filled(text).into())));
         // Inside the skill, a name means the skill's own variable.
-        let outer =
-            (std::mem::replace(&mut self.variables, arguments), std::mem::take(&mut self.shared));
+        let outer_variables = std::mem::replace(&mut self.variables, arguments);
+        let outer_shared = std::mem::take(&mut self.shared);
 
         let (mut steps, mut saved) = (Vec::new(), Vec::new());
         for made in result.own_calls().filter(|call| succeeded(call)) {
@@ -251,7 +268,7 @@ impl Tracer {
                 (replay[0].timeout_ms, replay[0].retry) = (inner.timeout_ms, inner.retry);
                 if let Some(name) = &inner.save_as {
                     self.variables.extend(made.value.clone().map(|value| (name.clone(), value)));
-                    if !outer.1.contains(name) && !self.sources.secrets.contains(name) {
+                    if !outer_shared.contains(name) && !self.sources.secrets.contains(name) {
                         saved.push(name);
                         self.save(&mut replay[0], name, made.value.as_ref());
                     }
@@ -259,7 +276,7 @@ impl Tracer {
             }
             steps.extend(replay);
         }
-        (self.variables, self.shared) = outer;
+        (self.variables, self.shared) = (outer_variables, outer_shared);
         saved.into_iter().for_each(|name| drop(self.sources.values.remove(name)));
         steps
     }
@@ -284,7 +301,7 @@ impl Tracer {
         }
         if let Some(first) = steps.first_mut() {
             let both = |outer: Option<Box<Condition>>, inner: Option<Box<Condition>>| {
-                checks::all_of(outer.into_iter().chain(inner).map(|condition| *condition))
+                all_of(outer.into_iter().chain(inner).map(|condition| *condition))
             };
             first.when = both(carried.when, first.when.take());
             first.require = both(carried.require, first.require.take());
@@ -333,21 +350,4 @@ fn add_policy(step: &mut Step, source: &Step) {
 
 fn succeeded(call: &CallResult) -> bool {
     call.success && !call.skipped
-}
-
-/// Conditions on the run's own steps and variables chose a path, which a trace has taken already.
-pub(super) fn is_about_the_phone(condition: &Condition) -> bool {
-    let is_about_the_run = |kind: &str| {
-        matches!(kind, "step_result_success" | "world_variable_equals" | Condition::SCRIPT)
-    };
-    !is_about_the_run(&condition.kind) && !condition.texts().into_iter().any(is_about_the_run)
-}
-
-fn part_about_the_phone(condition: &Condition) -> Option<Box<Condition>> {
-    if is_about_the_phone(condition) {
-        return Some(condition.clone().into());
-    }
-    let parts = condition.params.get("conditions").filter(|_| condition.kind == "all")?;
-    let parts: Vec<Condition> = serde_json::from_value(parts.clone()).ok()?;
-    checks::all_of(parts.iter().filter_map(part_about_the_phone).map(|part| *part))
 }

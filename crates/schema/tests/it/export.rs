@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tapline_model::{CallResult, GoalReport, Origin, Plan, Run, Skill, StepResult, Workflow};
-use tapline_schema::{ConvertOptions, convert, trace_of_runs};
+use tapline_schema::{ConvertOptions, check_exportable, convert, trace_of_runs};
 
 use crate::record::{aimed, failed, made};
 use crate::{calls, file, valid, written};
@@ -72,7 +72,7 @@ fn a_run_keeps_its_parameters_checks_waits_and_interrupts() {
       "interrupts": [
         {
           "when": { "kind": "scene_contains_text", "params": { "text": "Rate" } },
-          "steps": [{ "id": "interrupt-1", "tool": "press_back" }]
+          "steps": [{ "id": "later", "tool": "press_back" }]
         }
       ],
       "steps": [
@@ -163,4 +163,52 @@ fn several_runs_join_and_a_parameter_keeps_one_value() {
         ["{who}", "Bo", "{who}"].map(|it| format!("type_text text=\"{it}\""))
     );
     assert_eq!(json!(workflow.defaults()), json!({"who": "Ada"}));
+}
+
+#[test]
+fn an_interrupt_keeps_its_jumps_its_own_variables_and_the_parameters_that_it_reads() {
+    let plan = Plan::from(valid(&file(
+        r#""parameters":[{"name":"no","default":"Later"}],
+           "interrupts":[{"when":{"kind":"scene_contains_text","params":{"text":"Rate"}},"steps":[
+               {"id":"read","tool":"read_text","args":{"view_id":"code"},"save_as":"code"},
+               {"id":"type","tool":"type_text","args":{"text":"{code}"},"on_failure":"leave"},
+               {"id":"leave","kind":"block","steps":[{"id":"no","tool":"tap","args":{"text":"{no}"}}]}]}],"#,
+        r#"{"id":"a","tool":"press_home"}"#,
+    )));
+    let run = run(&plan, json!({}), vec![("a", vec![made("press_home", &[])])]);
+
+    let workflow = exported([(&run, &plan)]);
+    assert_eq!(workflow.interrupts, plan.workflow.interrupts);
+    assert_eq!(json!(workflow.defaults()), json!({"no": "Later"}));
+}
+
+#[test]
+fn a_check_that_could_no_longer_fail_is_not_exported() {
+    let at_most =
+        |left| json!({"kind": "compare", "params": {"left": left, "op": "<=", "right": 9}});
+    let equals =
+        json!({"kind": "world_variable_equals", "params": {"name": "shown", "value": "5"}});
+    let shows = json!({"kind": "scene_contains_text", "params": {"text": "script"}});
+    let skill = valid(&file(
+        r#""parameters":[{"name":"sum"}],"#,
+        &json!({"id": "pay", "tool": "press_home", "require": at_most("{sum}")}).to_string(),
+    ));
+    for (mut step, is_lost) in [
+        (json!({"kind": "assert", "condition": at_most("{total}")}), true),
+        (json!({"tool": "press_home", "require": at_most("{total}")}), true),
+        (json!({"tool": "press_home", "require": equals}), true),
+        (json!({"kind": "skill", "skill_id": "sample", "args": {"sum": "{amount}"}}), true),
+        (json!({"kind": "assert", "condition": at_most("{amount}")}), false),
+        (json!({"tool": "press_home", "require": at_most("{shown}")}), false),
+        (json!({"tool": "press_home", "require": shows}), false),
+    ] {
+        step["id"] = "check".into();
+        let before = r#"{"id":"add","kind":"script","code":"vars.amount * 2","save_as":"total"},
+            {"id":"read","tool":"read_text","args":{"view_id":"sum"},"save_as":"shown"}"#;
+        let workflow =
+            valid(&file(r#""parameters":[{"name":"amount"}],"#, &format!("{before},{step}")));
+        let plan = Plan::from(workflow).with_skill(Skill::flow_template(skill.clone()).unwrap());
+        let run = run(&plan, json!({}), vec![("check", vec![])]);
+        assert_eq!(check_exportable(&run, &plan).is_err(), is_lost, "{step}");
+    }
 }
