@@ -61,6 +61,14 @@ pub fn words(text: &str) -> Vec<String> {
     folded.split(|c| !is_part_of_word(c)).filter(|w| !w.is_empty()).map(str::to_owned).collect()
 }
 
+/// The runs of ASCII letters and digits in `text`, folded and joined by `joint`, if it has any.
+#[doc(hidden)]
+pub fn slug(text: &str, joint: &str) -> Option<String> {
+    let folded = fold(text);
+    let words = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    Some(words.collect::<Vec<_>>().join(joint)).filter(|slug| !slug.is_empty())
+}
+
 fn is_part_of_word(c: char) -> bool {
     c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c)
 }

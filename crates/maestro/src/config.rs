@@ -26,6 +26,7 @@ const KEYS: &[&str] = &[
 ];
 
 /// Whether `path` ends in `.yaml` or `.yml`.
+#[doc(hidden)]
 pub fn is_yaml(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")

@@ -45,6 +45,7 @@ pub fn parameter_name(variable: &str) -> String {
 }
 
 /// Whether a variable only serves the steps that a flow has become, and so is of no use to a reader.
+#[doc(hidden)]
 pub fn is_bookkeeping(variable: &str) -> bool {
     variable.starts_with("maestro__")
 }
@@ -95,6 +96,7 @@ impl Flow {
     /// The ids of the steps that Maestro users take for granted and Tapline would ask about: those
     /// that clear the flow's own app or set its permissions, call HTTP, add media, or save it
     /// below the current folder.
+    #[doc(hidden)]
     pub fn trusted_steps(&self) -> &[String] {
         &self.trusted_steps
     }

@@ -25,6 +25,7 @@ use std::rc::Rc;
 
 use fnv::FnvHasher;
 use serde_json::{Value, json};
+use tapline_model::device::text::slug;
 
 use self::files::Files;
 use self::scripts::Scripts;
@@ -284,16 +285,11 @@ fn action(tool: &str, mut args: Value) -> Value {
 
 /// The workflow's id: the flow's name, or else its file's, as far as an id can spell them.
 fn workflow_id(name: &str, path: &Path) -> String {
-    slug(name).or_else(|| slug(&stem(path))).unwrap_or_else(|| {
+    let spelled = |name: &str| slug(name, "-").filter(|_| name.is_ascii());
+    spelled(name).or_else(|| spelled(&stem(path))).unwrap_or_else(|| {
         // Flows that shared an id would be taken for edits of one another.
         let mut hasher = FnvHasher::default();
         hasher.write(name.as_bytes());
         format!("flow-{:x}", hasher.finish())
     })
-}
-
-fn slug(name: &str) -> Option<String> {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let slug = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    (name.is_ascii() && !slug.is_empty()).then_some(slug)
 }

@@ -82,10 +82,7 @@ impl<'n> Options<'n> {
     }
 
     /// The entries whose key is in none of the lists of `known` keys.
-    pub(crate) fn unknown<'k>(
-        &self,
-        known: &'k [&[&str]],
-    ) -> impl Iterator<Item = &'n Entry> + use<'n, 'k> {
+    fn unknown<'k>(&self, known: &'k [&[&str]]) -> impl Iterator<Item = &'n Entry> + use<'n, 'k> {
         let is_known = |key: &str| known.iter().any(|keys| keys.contains(&key));
         self.entries.iter().filter(move |entry| !is_known(&entry.key))
     }

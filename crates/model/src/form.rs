@@ -11,7 +11,9 @@ use std::sync::OnceLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
 pub use self::date::DateFormat;
+#[doc(hidden)]
 pub use self::number::NumberFormat;
 use crate::{Definition, JsonPath, Parameter, Problem, Variables, is_default, template};
 

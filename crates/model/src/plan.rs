@@ -59,6 +59,13 @@ impl Plan {
         files
     }
 
+    /// Its workflow, then those of all its skills and recordings.
+    #[doc(hidden)]
+    pub fn workflows(&self) -> impl Iterator<Item = &Workflow> {
+        let skills = self.skills.values().filter_map(Skill::workflow);
+        [&self.workflow].into_iter().chain(skills).chain(self.recordings.values())
+    }
+
     /// The names of its workflow's secrets, and of those that its skills ask a person for.
     #[doc(hidden)]
     pub fn secret_names(&self) -> BTreeSet<&str> {
@@ -102,16 +109,12 @@ pub struct Source {
     /// The line of each step in a block, an interrupt or `finally`, by its id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inner_lines: BTreeMap<String, u32>,
-    /// The file of each step that was read from another than `path`, by its id.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub other_paths: BTreeMap<String, String>,
 }
 
 impl Source {
     /// The file at `path`, whose steps start on these `lines`.
     pub fn new(path: impl Into<String>, lines: Vec<u32>) -> Self {
-        let (inner_lines, other_paths) = Default::default();
-        Self { path: path.into(), lines, inner_lines, other_paths }
+        Self { path: path.into(), lines, inner_lines: BTreeMap::new() }
     }
 
     /// The file and the line of the step of `workflow` that has this id.
@@ -120,7 +123,7 @@ impl Source {
             Some(position) => self.lines.get(position)?,
             None => self.inner_lines.get(step_id)?,
         };
-        Some((self.other_paths.get(step_id).unwrap_or(&self.path), *line))
+        Some((&self.path, *line))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tying the calls of a workflow to the tools of a catalog.
 
-use crate::{Catalog, Definition, Plan, Skill, SkillKind, Step, StepKind, ToolCall, Workflow};
+use crate::{Catalog, Definition, Plan, SkillKind, Step, StepKind, ToolCall};
 
 impl Definition {
     /// The tools that it is checked against: by default the built-in ones.
@@ -19,12 +19,6 @@ impl Definition {
         for steps in of_interrupts.chain([&mut self.steps, &mut self.finally]) {
             bind_steps(steps, &self.catalog.0);
         }
-    }
-
-    /// The first step that calls a tool which its catalog lacks, with that call.
-    fn unknown_tool(&self) -> Option<(&Step, &ToolCall)> {
-        let mut calls = self.every_step().filter_map(|step| Some((step, step.tool_call()?)));
-        calls.find(|(_, call)| call.spec().is_none())
     }
 }
 
@@ -58,9 +52,8 @@ impl Plan {
     /// The first step that calls a tool which its catalog lacks, with that call.
     #[doc(hidden)]
     pub fn unknown_tool(&self) -> Option<(&Step, &ToolCall)> {
-        let flows = self.skills.values().filter_map(Skill::workflow);
-        let mut workflows =
-            [&self.workflow].into_iter().chain(flows).chain(self.recordings.values());
-        workflows.find_map(|workflow: &Workflow| workflow.unknown_tool())
+        let steps = self.workflows().flat_map(|workflow| workflow.every_step());
+        let mut calls = steps.filter_map(|step| Some((step, step.tool_call()?)));
+        calls.find(|(_, call)| call.spec().is_none())
     }
 }

@@ -49,6 +49,7 @@ impl<'a> Request<'a> {
 
     /// Leaves out the question that the preset asks because of the tool's risk. Every other ground
     /// to ask or to refuse stands.
+    #[doc(hidden)]
     #[must_use]
     pub fn accepting_risk(self) -> Self {
         Self { is_risk_accepted: true, ..self }

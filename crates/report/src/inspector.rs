@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use askama::Template;
+use tapline_device::text::clipped;
 use tapline_device::{Element, Scene};
 
 use crate::ReportError;
 use crate::page::{Page, render};
-use crate::picture::{Gallery, Picture};
-use crate::shared::{StepWriter, SuggestedStep, is_off_screen};
-use crate::words::clip;
+use crate::picture::{Gallery, Picture, is_off_screen};
+use crate::shared::{StepWriter, SuggestedStep};
 
 const MAX_ELEMENTS: usize = 5_000;
 const MAX_LABEL_CHARS: usize = 200;
@@ -29,7 +29,7 @@ pub fn inspector(scene: &Scene, screenshot: Option<&[u8]>) -> Result<String, Rep
         items.push(Item {
             element,
             indent: open.len().min(MAX_INDENT),
-            label: clip(element.label(), MAX_LABEL_CHARS),
+            label: clipped(element.label(), MAX_LABEL_CHARS),
             is_off_screen: is_off_screen(element),
             attributes: attributes(element),
             steps: writer.steps_for(element),

@@ -57,10 +57,8 @@ fn suite(record: &RunRecord, name: &str) -> TestSuite {
     let case = |case_name: &str, status, step_id: Option<&str>| {
         let mut case = TestCase::new(xml(case_name), status);
         case.set_classname(xml(name));
-        // A step of a subflow stands in another file than the run's own.
+        case.extra.extend(record.file().map(|file| ("file".into(), xml(file))));
         let place = step_id.and_then(|id| record.place(id));
-        let file = place.map(|(file, _)| file).or(record.file());
-        case.extra.extend(file.map(|file| ("file".into(), xml(file))));
         case.extra.extend(place.map(|(_, line)| ("line".into(), line.to_string().into())));
         case
     };
@@ -86,19 +84,22 @@ fn set_timestamp(suite: &mut TestSuite, began: Timestamp) {
 }
 
 fn step_status(record: &RunRecord, result: &StepResult) -> TestCaseStatus {
-    let (mut status, prefix) = match record.verdict(result) {
-        Verdict::Passed => return TestCaseStatus::success(),
-        Verdict::Skipped => (TestCaseStatus::skipped(), ""),
-        Verdict::Handled => (TestCaseStatus::skipped(), "failed, and the run went on: "),
-        Verdict::Failed => (TestCaseStatus::non_success(NonSuccessKind::Failure), ""),
-    };
-    if record.verdict(result) == Verdict::Failed {
-        status.set_message(xml(&record.headline(&result.detail)));
-        status.set_type(xml(&result.kind));
-        status.set_description(description(record, failure_lines(record, result)));
-    } else {
-        status.set_message(xml(&format!("{prefix}{}", result.detail)));
+    match record.verdict(result) {
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::Skipped => skipped(&result.detail),
+        Verdict::Handled => skipped(&format!("failed, and the run went on: {}", result.detail)),
+        Verdict::Failed => {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_message(xml(&record.headline(&result.detail))).set_type(xml(&result.kind));
+            status.set_description(description(record, failure_lines(record, result)));
+            status
+        }
     }
+}
+
+fn skipped(why: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(xml(why));
     status
 }
 
@@ -122,9 +123,7 @@ fn description(record: &RunRecord, why: Vec<String>) -> XmlString {
 fn run_status(record: &RunRecord) -> Option<TestCaseStatus> {
     let kind = match record.outcome() {
         Outcome::Completed if record.run.is_partial() => {
-            let mut status = TestCaseStatus::skipped();
-            status.set_message("only a part of the workflow was tried");
-            return Some(status);
+            return Some(skipped("only a part of the workflow was tried"));
         }
         Outcome::Completed => return None,
         Outcome::Failed if record.failure().is_some() => return None,

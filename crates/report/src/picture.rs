@@ -6,12 +6,12 @@ use std::io::Cursor;
 use askama::Template;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use tapline_device::text::clipped;
 use tapline_device::{Element, Rect, Scene};
 
 use crate::ReportError;
 use crate::page::render;
 use crate::shared::BASE_CSS;
-use crate::words::clip;
 
 const MAX_SHAPES: usize = 1_000;
 
@@ -76,7 +76,7 @@ pub fn screen_svg(scene: &Scene) -> Result<Option<String>, ReportError> {
 }
 
 /// Whether no part of `element` is in view, as when its list has been scrolled past it.
-pub fn is_off_screen(element: Element<'_>) -> bool {
+pub(crate) fn is_off_screen(element: Element<'_>) -> bool {
     element.visible_bounds().is_empty() && !element.is_shown()
 }
 
@@ -125,7 +125,7 @@ impl Wireframe {
             };
             // A container's description would be drawn over what it holds.
             let holds_labels = element.subtree().skip(1).any(|inner| inner.is_labelled());
-            let label = if holds_labels { String::new() } else { clip(element.label(), 80) };
+            let label = if holds_labels { String::new() } else { clipped(element.label(), 80) };
             // XML has no place for control characters.
             let label = label
                 .replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ");

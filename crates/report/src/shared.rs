@@ -6,7 +6,7 @@ pub mod words;
 
 pub use self::search::{Query, searchable};
 pub use self::steps::{StepWriter, SuggestedStep, unique_id};
-pub use crate::picture::{is_off_screen, picture_space, screen_svg};
+pub use crate::picture::{picture_space, screen_svg};
 
 /// The colours, light and dark, and the styles that every page begins with.
 pub const BASE_CSS: &str = include_str!("../assets/base.css");

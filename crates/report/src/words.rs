@@ -1,7 +1,6 @@
-//! Times, counts and long texts, as people read them.
+//! Times and counts, as people read them.
 
 use std::time::Duration;
-pub(crate) use tapline_device::text::clipped as clip;
 
 use jiff::Timestamp;
 

@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use tapline_model::REDACTED;
 use tapline_model::catalog::Risk;
-use tapline_model::device::text;
+use tapline_model::device::text::{self, slug};
 use tapline_model::{
     Definition, InvalidWorkflow, SkillScope, Step, StepKind, ToolCall, Trace, Workflow,
 };
@@ -159,13 +159,6 @@ fn is_named_in(task: &str, value: &str) -> bool {
 fn is_risky(step: &Step) -> bool {
     let spec = step.tool_call().and_then(ToolCall::spec);
     spec.is_some_and(|spec| spec.risk > Risk::Low)
-}
-
-/// The ASCII words of `text` with `joint` between them, if there are any.
-fn slug(text: &str, joint: &str) -> Option<String> {
-    let folded = text::fold(text);
-    let words = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    Some(words.collect::<Vec<_>>().join(joint)).filter(|slug| !slug.is_empty())
 }
 
 fn scope(made: &Definition, traced: &SkillScope, options: &ConvertOptions) -> Option<SkillScope> {

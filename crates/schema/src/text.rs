@@ -1,6 +1,7 @@
 //! From bytes to text, and from offsets to lines and columns.
 
 use std::borrow::Cow;
+
 pub(crate) use tapline_model::device::text::clipped;
 
 use crate::MAX_FILE_BYTES;

@@ -53,11 +53,11 @@ pub fn write(definition: &Definition) -> String {
     file.push_str("\n  ]");
     if !definition.finally.is_empty() {
         file.push(',');
-        entry(&mut file, 1, Some(&"finally".to_owned()), &list(&definition.finally, step));
+        entry(&mut file, 1, Some("finally"), &list(&definition.finally, step));
     }
     if !definition.prelude.is_empty() {
         file.push(',');
-        entry(&mut file, 1, Some(&"prelude".to_owned()), &json!(definition.prelude));
+        entry(&mut file, 1, Some("prelude"), &json!(definition.prelude));
     }
     file + "\n}\n"
 }
@@ -224,7 +224,7 @@ fn expected_state(expected: &ExpectedState) -> Value {
 }
 
 /// Adds a value on a new line, spread over several if it does not fit.
-fn entry(file: &mut String, depth: usize, key: Option<&String>, value: &Value) {
+fn entry(file: &mut String, depth: usize, key: Option<&str>, value: &Value) {
     let indent = "  ".repeat(depth);
     let head = format!("\n{indent}{}", label(key));
     let line = one_line(value);
@@ -241,12 +241,13 @@ fn entry(file: &mut String, depth: usize, key: Option<&String>, value: &Value) {
     file.push_str(&format!("\n{indent}{closing}"));
 }
 
-fn children(value: &Value) -> Vec<(Option<&String>, &Value)> {
-    let members = value.as_object().into_iter().flatten().map(|(key, value)| (Some(key), value));
+fn children(value: &Value) -> Vec<(Option<&str>, &Value)> {
+    let members =
+        value.as_object().into_iter().flatten().map(|(key, value)| (Some(key.as_str()), value));
     members.chain(value.as_array().into_iter().flatten().map(|item| (None, item))).collect()
 }
 
-fn label(key: Option<&String>) -> String {
+fn label(key: Option<&str>) -> String {
     key.map(|key| format!("{}: ", json!(key))).unwrap_or_default()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tapline_model::{Args, Parameter, Skill, SkillKind, Variables, Workflow};
+use tapline_model::{Args, Parameter, Skill, Variables, Workflow};
 
 use crate::SkillError;
 
@@ -33,9 +33,7 @@ fn template_for<'a>(
     skill: &'a Skill,
     given: &BTreeSet<&String>,
 ) -> Result<&'a Workflow, SkillError> {
-    let SkillKind::FlowTemplate(workflow) = &skill.kind else {
-        return Err(SkillError::NotInvocable(skill.id.clone()));
-    };
+    let workflow = skill.workflow().ok_or_else(|| SkillError::NotInvocable(skill.id.clone()))?;
     let name = |parameter: &Parameter| parameter.name.clone();
 
     let missing: Vec<_> =

@@ -94,17 +94,11 @@ impl<'a> Context<'a> {
         let problems = match &step.kind {
             StepKind::Tool(call) if call.tool.trim().is_empty() => vec![needs("tool", "")],
             StepKind::Tool(call) => {
-                let is_allowed = self.allowed_tools.is_empty()
-                    || self.allowed_tools.contains(call.tool.as_str())
-                    || self.catalog.find(&call.tool).is_none();
-                let message =
-                    || format!("`{}` is not among `skill_scope.allowed_tools`", call.tool);
-                let scope = (!is_allowed).then(|| Problem::error(at("tool"), message()));
-                check_call(self.catalog, call, &self.defaults, &self.set_later)
-                    .into_iter()
-                    .map(Some)
-                    .chain([scope])
-                    .collect()
+                let mut problems = check_call(self.catalog, call, &self.defaults, &self.set_later);
+                if self.catalog.find(&call.tool).is_some() {
+                    problems.extend(self.out_of_scope(at("tool"), &call.tool));
+                }
+                return problems;
             }
             StepKind::Goal(goal) => vec![
                 needs("goal", &goal.goal),
@@ -142,9 +136,13 @@ impl<'a> Context<'a> {
             let problem = Problem::error(path, format!("`tools` lists an unknown tool `{tool}`"));
             return Some(problem.suggesting(tool, self.catalog.tools().map(|tool| tool.name)));
         }
+        self.out_of_scope(path, tool)
+    }
+
+    fn out_of_scope(&self, path: JsonPath, tool: &str) -> Option<Problem> {
         let is_allowed = self.allowed_tools.is_empty() || self.allowed_tools.contains(tool);
-        let message = format!("`{tool}` is not among `skill_scope.allowed_tools`");
-        (!is_allowed).then(|| Problem::error(path, message))
+        let message = || format!("`{tool}` is not among `skill_scope.allowed_tools`");
+        (!is_allowed).then(|| Problem::error(path, message()))
     }
 
     fn of_variables(&self, step: &Step) -> Vec<Problem> {

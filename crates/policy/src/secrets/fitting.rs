@@ -6,7 +6,7 @@ use tapline_model::{MAX_SKILL_DEPTH, Plan, StepKind, Variables, template};
 
 use super::Secrets;
 use super::chance::is_part_of_word;
-use crate::written::{workflows, written_texts};
+use crate::written::written_texts;
 
 impl Secrets {
     /// Adjusts masking to a run of `plan` with these stored `variables`.
@@ -34,7 +34,7 @@ impl Secrets {
     pub fn note_joins(&mut self, plan: &Plan) {
         let mut joined: BTreeSet<_> =
             written_texts(plan).into_iter().flat_map(joined_names).collect();
-        let steps = workflows(plan).flat_map(|workflow| workflow.every_step());
+        let steps = plan.workflows().flat_map(|workflow| workflow.every_step());
         let calls = steps.filter_map(|step| match &step.kind {
             StepKind::Skill(call) => Some(&call.args),
             _ => None,

@@ -1,5 +1,6 @@
 //! A run's row in the table of several.
 
+use tapline_device::text::clipped;
 use tapline_model::template::as_text;
 
 use super::run::RunView;
@@ -8,8 +9,7 @@ use crate::page::render;
 use crate::picture::Gallery;
 use crate::record::{BatchRow, Outcome};
 use crate::shared::words::prose;
-use crate::words::{self, clip};
-use crate::{ReportError, RunRecord};
+use crate::{ReportError, RunRecord, words};
 
 const MAX_VALUES_SHOWN: usize = 8;
 const MAX_VALUE_CHARS: usize = 60;
@@ -56,11 +56,11 @@ impl Row {
             outcome: record.outcome(),
             batch_row: record.row.clone(),
             device: run.device.clone(),
-            values: shown.map(|(name, it)| (name.clone(), clip(it, MAX_VALUE_CHARS))).collect(),
+            values: shown.map(|(name, it)| (name.clone(), clipped(it, MAX_VALUE_CHARS))).collect(),
             started: words::moment(run.created_at),
             duration: words::duration(record.duration()),
             searchable: searchable(record, &values, [&title, &explanation]),
-            explanation: clip(&explanation, MAX_EXPLANATION_CHARS),
+            explanation: clipped(&explanation, MAX_EXPLANATION_CHARS),
             title,
             section: render(&view)?,
         })

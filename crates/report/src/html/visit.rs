@@ -2,14 +2,14 @@
 
 use askama::Template;
 use tapline_device::Rect;
+use tapline_device::text::clipped;
 use tapline_model::template::as_text;
 use tapline_model::{CallResult, Evidence, GoalReport, Origin, StepKind, StepResult, Target};
 
 use crate::picture::{Gallery, Picture};
 use crate::record::Verdict;
 use crate::shared::words as plain;
-use crate::words::{self, clip};
-use crate::{ReportError, RunRecord};
+use crate::{ReportError, RunRecord, words};
 
 const MAX_SUMMARY_CHARS: usize = 160;
 const MAX_FACT_CHARS: usize = 10_000;
@@ -19,7 +19,7 @@ const MAX_TREE_CHARS: usize = 200_000;
 pub(super) type Fact = (String, String);
 
 pub(super) fn fact(name: &str, value: &str) -> Fact {
-    (name.to_owned(), clip(value, MAX_FACT_CHARS))
+    (name.to_owned(), clipped(value, MAX_FACT_CHARS))
 }
 
 #[derive(Template)]
@@ -71,7 +71,7 @@ impl<'a> Visit<'a> {
         Ok(Self {
             result,
             verdict: record.verdict(result),
-            summary: clip(&intent, MAX_SUMMARY_CHARS),
+            summary: clipped(&intent, MAX_SUMMARY_CHARS),
             facts: facts(record, result, intent),
             calls: if is_one_call { Vec::new() } else { calls(result) },
             screen: evidence.map(|evidence| Screen::new(evidence, target, gallery)).transpose()?,
@@ -175,7 +175,7 @@ impl Screen {
             screenshot.is_some() && picture.as_ref().is_none_or(|picture| picture.is_wireframe);
         let outline = target.filter(|target| !target.bounds.is_empty()).map(|target| Outline {
             bounds: target.bounds,
-            label: clip(&target.label, MAX_SUMMARY_CHARS),
+            label: clipped(&target.label, MAX_SUMMARY_CHARS),
             is_gone: scene
                 .as_ref()
                 .is_some_and(|s| s.elements().all(|e| e.bounds != target.bounds)),
@@ -183,7 +183,7 @@ impl Screen {
         Ok(Self {
             picture,
             outline,
-            tree: scene.as_ref().map(|scene| clip(&scene.outline(), MAX_TREE_CHARS)),
+            tree: scene.as_ref().map(|scene| clipped(&scene.outline(), MAX_TREE_CHARS)),
             log: log.clone().filter(|log| !log.trim().is_empty()),
             note: note.clone().or(is_unreadable.then(|| "The screenshot is not a PNG.".to_owned())),
         })

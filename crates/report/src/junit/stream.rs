@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Names, suite, xml};
+use super::{Names, skipped, suite, xml};
 use crate::{ReportError, RunRecord};
 
 /// Makes a JUnit file in parts, and keeps only its totals. The file is [`head`](Self::head), then
@@ -46,9 +46,7 @@ impl JunitStream {
 
     /// The part that says `why` some of the work called `name` was not asked for.
     pub fn nothing_to_do(&mut self, name: &str, why: &str) -> Result<String, ReportError> {
-        let mut status = TestCaseStatus::skipped();
-        status.set_message(xml(why));
-        self.lone_case(name, status)
+        self.lone_case(name, skipped(why))
     }
 
     /// What precedes the first part.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::{JunitStream, description, failure_lines, set_timestamp, xml};
+use super::{JunitStream, description, failure_lines, set_timestamp, skipped, xml};
 use crate::record::Outcome;
 use crate::{ReportError, RunRecord};
 
@@ -82,11 +82,7 @@ fn case(test: &TestRecord) -> TestCase {
 fn status(test: &TestRecord) -> TestCaseStatus {
     let (kind, why) = match &test.verdict {
         TestVerdict::Passed => return TestCaseStatus::success(),
-        TestVerdict::Skipped(why) => {
-            let mut status = TestCaseStatus::skipped();
-            status.set_message(xml(why));
-            return status;
-        }
+        TestVerdict::Skipped(why) => return skipped(why),
         TestVerdict::Failed(why) => (NonSuccessKind::Failure, why),
         TestVerdict::Unfinished(why) => (NonSuccessKind::Error, why),
     };

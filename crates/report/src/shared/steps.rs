@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use tapline_device::text::slug;
 use tapline_device::{Element, Scene, Selector, Suggester};
 use tapline_model::template;
 
-use super::is_off_screen;
 use super::search::fold;
+use crate::picture::is_off_screen;
 
 const MAX_NAME_WORDS: usize = 4;
 const MAX_WORD_CHARS: usize = 12;
@@ -114,12 +115,12 @@ fn unique_names(scene: &Scene) -> HashMap<usize, String> {
 /// A few words for a step's id, such as `sign-in`.
 fn name_of(element: Element<'_>) -> String {
     let label = fold(if element.is_editable() { "" } else { element.label() });
-    let slug = |text: &str| {
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
-        let words = words.take(MAX_NAME_WORDS).map(|word| &word[..word.len().min(MAX_WORD_CHARS)]);
-        words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+    let short_slug = |text: &str| {
+        let slug = slug(text, "-").unwrap_or_default();
+        let words = slug.split('-').take(MAX_NAME_WORDS);
+        words.map(|word| &word[..word.len().min(MAX_WORD_CHARS)]).collect::<Vec<_>>().join("-")
     };
-    let names = [&label, element.short_view_id(), element.short_class_name()].map(slug);
+    let names = [&label, element.short_view_id(), element.short_class_name()].map(short_slug);
     let is_wordy = |name: &String| name.starts_with(|c: char| c.is_ascii_lowercase());
     let name = names.into_iter().find(is_wordy).unwrap_or_else(|| "element".to_owned());
     // An id cannot hold other scripts. A digest tells such labels apart, even between screens.

@@ -2,10 +2,10 @@
 
 use tapline_model::catalog::ArgRole;
 use tapline_model::device::Selector;
+use tapline_model::device::text::slug;
 use tapline_model::{Args, Trace, template};
 
 use super::parameters::MAX_NAME_LENGTH;
-use super::slug;
 
 /// A variable's name for `value`, from the selector of its field, whose keys start with `prefix`.
 pub fn field_name(selector: &Args, prefix: &str, value: &str) -> Option<String> {

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use tapline_model::device::text::fold;
+use tapline_model::device::text::{fold, slug};
 use tapline_model::{Condition, Definition, Parameter, Script, Step, StepKind, template};
 
-use super::slug;
 use super::texts::{self, Place};
 
 pub(super) const MAX_NAME_LENGTH: usize = 40;

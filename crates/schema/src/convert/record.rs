@@ -12,7 +12,7 @@ use tapline_model::{
 use super::fragility::{has_other_number, types_other_number};
 use super::parameters::{Parameters, Sources, paths_read_by};
 use super::texts::{self, Place};
-use super::{ConvertError, REDACTED, calls, conditions, finish, goal, notes, points, slug};
+use super::{ConvertError, REDACTED, calls, conditions, finish, goal, notes, points};
 
 /// The recording of how `goal_step` of `workflow` came to its successful `result`: tool steps
 /// that reach the goal again without a model.
@@ -55,7 +55,7 @@ pub fn record(
     secrets.iter().for_each(|name| parameters.declare_secret(name));
     let sources = sources(&named, &inputs, &secrets);
 
-    let id = slug(&goal_step.id, "-").unwrap_or("goal".into());
+    let id = text::slug(&goal_step.id, "-").unwrap_or("goal".into());
     let mut definition = Definition::new(id, &goal.goal);
     definition.origin = Origin::Model;
     definition.set_catalog(workflow.catalog());

@@ -84,7 +84,7 @@ prop_compose! {
             2 => Step::wait(id, condition),
             3 => Step::branch(id, condition, one, other),
             4 if flags[0] => Step::secret_input(id, one),
-4 => Step::input(id, one),
+            4 => Step::input(id, one),
             5 => Step::complete(id, one),
             6 => Step::fail(id, one),
             _ => Step::new(id, StepKind::Tool(ToolCall::new(one, args))),

@@ -2,8 +2,7 @@
 
 /// The ASCII words of `text` in lower case, joined by `joint`.
 pub(super) fn slug(text: &str, joint: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(joint).to_ascii_lowercase()
+    tapline_host::device::text::slug(text, joint).unwrap_or_default()
 }
 
 /// A valid name for a variable, made of the words of `text`.
