@@ -74,6 +74,11 @@ impl Binary {
     }
 }
 
+/// Where commands that run in `home` keep a simulated phone, such as `sim` or `sim:b`.
+pub fn sim_file(home: &Path, phone: &str) -> PathBuf {
+    home.join(format!("workflows/workflows.sqlite3-phones/{}.json", phone.replace(':', "-")))
+}
+
 /// Any program, in the environment that [`Binary::command`] describes.
 pub fn isolated(program: impl AsRef<OsStr>, home: &Path) -> Command {
     // Windows opens no socket without SystemRoot.

@@ -8,16 +8,14 @@ mod rust;
 mod tour;
 mod transcript;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 
 use self::history::Release;
 use crate::binary::{Binary, workspace};
 use crate::suite::Suite;
-use crate::user::Outcome;
 
 const RELEASE: &str = "0.1.0";
 const COMMIT: &str = "a4e6f1b";
@@ -114,19 +112,4 @@ fn lacking() -> String {
 
 fn recordings() -> PathBuf {
     workspace().join("fixtures/releases").join(RELEASE)
-}
-
-fn succeeds(command: &mut Command) -> Result<Outcome> {
-    Outcome::from(command.output()?).exits(0)
-}
-
-/// Every file under `folder`, in order.
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        files.extend(if path.is_dir() { files_under(&path)? } else { vec![path] });
-    }
-    files.sort();
-    Ok(files)
 }

@@ -29,7 +29,7 @@ use self::emulator::{Emulator, Sdk};
 use self::settings::Target;
 use crate::rig::Frameworks;
 use crate::suite::{Suite, workers};
-use crate::user::Outcome;
+use crate::user::succeeds;
 
 const DRIVERS: [&str; 2] = ["stock", "u2"];
 /// How many framework phones run at once. Each takes a core to start, and half a gigabyte.
@@ -67,7 +67,7 @@ impl E2e {
         } else if let Some(serial) = self.serial {
             let target = Target { adb: adb_to_use(), env: users_own_server(), serial };
             // With the user's own home folder, so that a new server has the key that the phone knows.
-            Outcome::from(Command::new(&target.adb).arg("start-server").output()?).exits(0)?;
+            succeeds(Command::new(&target.adb).arg("start-server"))?;
             target.shell("true")?;
             return Ok(on_android(&Kit::gather()?, &target).only(only).run(1));
         }

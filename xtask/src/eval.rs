@@ -14,7 +14,7 @@ use tapline_sim::SimPhone;
 use tempfile::TempDir;
 
 use self::goals::{GOALS, Goal};
-use crate::binary::Binary;
+use crate::binary::{Binary, sim_file};
 
 /// What a model's client needs from the developer's environment.
 const PASSED_ON: [&str; 7] = [
@@ -91,8 +91,7 @@ impl Eval {
     /// Each goal gets a phone of its own. Payments are approved, since no money is real.
     fn attempt(&self, binary: &Binary, goal: &Goal, url: Option<&str>) -> Result<(bool, Value)> {
         let home = TempDir::with_prefix("tapline-eval-")?;
-        let state = home.path().join("workflows/workflows.sqlite3-phones/sim.json");
-        let phone = SimPhone::open("sim", state)?;
+        let phone = SimPhone::open("sim", sim_file(home.path(), "sim"))?;
         phone.set_quirks(goal.quirks)?;
 
         let mut command = binary.command(home.path());

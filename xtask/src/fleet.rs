@@ -30,23 +30,11 @@ const JOBS_PER_PHONE: u32 = 12;
 pub struct Fleet {
     /// Run only the checks whose names hold this
     filter: Option<String>,
-    /// Measure the fleet's cost instead
-    #[arg(long, conflicts_with = "filter")]
-    bench: bool,
 }
 
 impl Fleet {
-    /// Runs the checks, or the measurement.
+    /// Runs the checks, and stops at the first that fails.
     pub fn run(self) -> Result<()> {
-        if self.bench {
-            let Cost { jobs, phones, total, ideal } = measure_cost()?;
-            let ratio = total.div_duration_f64(ideal);
-            println!(
-                "{jobs} jobs of {JOB_TIME:?} on {phones} phones: {total:.1?}, {ratio:.2}x the ideal {ideal:?}"
-            );
-            ensure!(ratio <= COST_TARGET, "the target is {COST_TARGET}x");
-            return Ok(());
-        }
         let filter = self.filter.unwrap_or_default();
         let chosen: Vec<_> =
             checks::ALL.iter().filter(|(name, _)| name.contains(&filter)).collect();

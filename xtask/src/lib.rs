@@ -5,12 +5,16 @@
 pub mod bench;
 pub mod binary;
 #[cfg(unix)]
+mod browser;
+#[cfg(unix)]
 pub mod chaos;
 #[cfg(unix)]
 pub mod compat;
 #[cfg(unix)]
 pub mod e2e;
 pub mod eval;
+#[cfg(unix)]
+mod files;
 #[cfg(unix)]
 pub mod fleet;
 pub mod fuzz;
@@ -29,6 +33,8 @@ pub mod package;
 pub mod pages;
 #[cfg(unix)]
 pub mod peers;
+#[cfg(unix)]
+mod process;
 mod python;
 #[cfg(unix)]
 pub mod recorded;

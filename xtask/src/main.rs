@@ -38,7 +38,7 @@ enum Task {
     Eval(tapline_xtask::eval::Eval),
     /// Drive `tapline mcp` with the official Python and TypeScript clients.
     Mcp,
-    /// Check a fleet of workers around a real Temporal server, or measure its cost.
+    /// Check a fleet of workers around a real Temporal server.
     #[cfg(unix)]
     Fleet(tapline_xtask::fleet::Fleet),
     /// Measure speed and memory beside their baselines.

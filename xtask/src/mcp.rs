@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tapline_sim::SimPhone;
 use tempfile::TempDir;
 
-use crate::binary::{Binary, isolated, target_dir, workspace};
+use crate::binary::{Binary, isolated, sim_file, target_dir, workspace};
 use crate::python;
 
 /// The clients' names for the protocol with an `initialize` handshake, and for the newest that both speak.
@@ -39,9 +39,7 @@ fn drive(program: &Path, script: &Path, binary: &Binary, bills: &[(&str, &str)])
         ensure!(client.status()?.success(), "{} failed ({handshake})", script.display());
 
         for &(phone, payee) in bills {
-            let state =
-                home.path().join(format!("workflows/workflows.sqlite3-phones/{phone}.json"));
-            let ledger = SimPhone::open(phone, state)?.state().ledger;
+            let ledger = SimPhone::open(phone, sim_file(home.path(), phone))?.state().ledger;
             ensure!(
                 matches!(&ledger[..], [only] if only.payee == payee),
                 "{phone} paid {ledger:?}"

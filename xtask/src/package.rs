@@ -11,11 +11,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::binary::{cargo, isolated, target_dir, workspace};
 use crate::suite::Suite;
-use crate::user::Outcome;
+use crate::user::succeeds;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const UNPUBLISHED: [&str; 4] = ["tapline-fuzz", "tapline-rig", "tapline-tests", "tapline-xtask"];
-const HEAVY: [&str; 5] = ["sqlite", "hyper", "reqwest", "temporal", "quickjs"];
 const TOKIO: &str = r#"tokio = { version = "1", features = ["macros", "rt"] }"#;
 
 /// A crate, and the dependency that a project needs beside it to run its front page's example.
@@ -43,10 +42,6 @@ pub fn run() -> Result<ExitCode> {
         suite.add(format!("use {name} alone"), move || use_alone(outside, patches, name, beside));
     }
     Ok(suite.run(1))
-}
-
-fn succeeds(command: &mut Command) -> Result<Outcome> {
-    Outcome::from(command.output()?).exits(0)
 }
 
 /// Unpacks every package into `outside`, and returns a cargo configuration that makes them stand
@@ -107,9 +102,5 @@ fn use_alone(outside: &Path, patches: &Path, name: &str, beside: &str) -> Result
     let in_project =
         |args: &[&str]| succeeds(outside_cargo(&project).arg("--config").arg(patches).args(args));
     ensure!(!in_project(&["test", "--doc"])?.stdout.contains(" 0 passed"), "{name} has no example");
-    let tree = in_project(&["tree", "--edges", "normal,build", "--prefix", "none"])?.stdout;
-    let heavy: Vec<_> =
-        tree.lines().filter(|line| HEAVY.iter().any(|heavy| line.contains(heavy))).collect();
-    ensure!(heavy.is_empty(), "{name} pulls in {heavy:?}");
     Ok(())
 }

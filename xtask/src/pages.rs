@@ -1,7 +1,7 @@
 //! `cargo xtask pages`: the real binary's report and inspector, in a real browser.
 
+use std::fs;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -9,43 +9,32 @@ use serde_json::{Value, json};
 use tapline_sim::SimPhone;
 use tempfile::TempDir;
 
-use crate::binary::{Binary, isolated, workspace};
-use crate::python;
+use crate::binary::{Binary, isolated, sim_file, workspace};
+use crate::browser::{self, Browser};
+use crate::user::{Outcome, succeeds};
 
 const MARKUP: &str = r#"</template></script><img id="injected" src=x onerror=alert(1)>"#;
 
 /// The arguments of `cargo xtask pages`.
 #[derive(Args)]
 pub struct Pages {
-    /// Save pictures of each page in this folder: light and dark, wide and narrow.
-    #[arg(long, value_name = "DIR")]
-    screenshots: Option<PathBuf>,
-    /// The browser [default: `chromium` on PATH].
-    #[arg(long, env = "CHROMIUM", value_name = "FILE")]
-    chromium: Option<PathBuf>,
+    #[command(flatten)]
+    browser: Browser,
 }
 
 impl Pages {
     /// Makes the pages, has `xtask/pages/check.py` use them, and tries the steps that it copied.
     pub fn run(self) -> Result<()> {
-        let chromium = self.chromium.or_else(|| on_path("chromium"));
-        let chromium = chromium.context("install Chromium, or name it with --chromium")?;
-        let scripts = workspace().join("xtask/pages");
-        let python = python::with_requirements("pages", &scripts.join("requirements.txt"))?;
+        let (chromium, python) = (self.browser.program()?, browser::python()?);
         let desk = Desk { binary: Binary::find()?, home: TempDir::with_prefix("tapline-pages-")? };
         desk.make_pages()?;
 
         let mut check = isolated(python, desk.home.path());
-        check.arg(scripts.join("check.py")).arg(path::absolute(chromium)?).arg(MARKUP);
-        check.args(self.screenshots.map(path::absolute).transpose()?);
+        check.arg(workspace().join("xtask/pages/check.py")).arg(chromium).arg(MARKUP);
+        check.args(self.browser.screenshots.map(path::absolute).transpose()?);
         ensure!(check.status()?.success(), "a page failed in the browser");
         desk.try_copied_steps()
     }
-}
-
-pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
-    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?).map(|it| it.join(&name)).find(|path| path.is_file())
 }
 
 struct Desk {
@@ -62,10 +51,8 @@ impl Desk {
     fn tapline(&self, code: i32, line: &str) -> Result<Value> {
         let mut command = self.binary.command(self.home.path());
         command.env("USER", "ci").env("TAPLINE_PARAM_PIN", "4821");
-        let output = command.args(line.split(' ')).arg("--json").output()?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.code() == Some(code), "`tapline {line}`: {}\n{said}", output.status);
-        Ok(serde_json::from_slice(&output.stdout)?)
+        let outcome = Outcome::from(command.args(line.split(' ')).arg("--json").output()?);
+        outcome.exits(code).with_context(|| format!("`tapline {line}`"))?.json()
     }
 
     /// Gives the id of the run that `line` starts.
@@ -74,7 +61,7 @@ impl Desk {
     }
 
     fn phone(&self) -> Result<SimPhone> {
-        Ok(SimPhone::open("sim", self.path("workflows/workflows.sqlite3-phones/sim.json"))?)
+        Ok(SimPhone::open("sim", sim_file(self.home.path(), "sim"))?)
     }
 
     fn write_workflow(&self, id: &str, steps: Vec<Value>) -> Result<()> {
@@ -125,8 +112,7 @@ impl Desk {
         let batch = "batch pay.json --rows rows.csv --key Invoice --setup sign-in.json";
         let mut command = self.binary.command(self.home.path());
         command.args(batch.split(' ')).args(["-d", "sim:batch", "-p", "pin=1234", "--yes"]);
-        let output = command.output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        succeeds(&mut command)?;
         self.tapline(0, "report --last 4 --html batch.html").map(drop)
     }
 

@@ -10,7 +10,7 @@ use tapline_sim::State;
 use crate::binary::{isolated, workspace};
 use crate::python;
 use crate::suite::{Suite, eventually, same, workers};
-use crate::user::Outcome;
+use crate::user::succeeds;
 use tapline_rig::{Rig, Setup};
 
 type Check = fn(&State) -> Result<()>;
@@ -42,7 +42,7 @@ fn drive(python: &Path, client: &str, api: u32, check: Check) -> Result<()> {
     let phone = rig.add_sim(Setup { api, ..Setup::default() })?;
     let mut script = isolated(python, home.path());
     script.envs(rig.env()).arg(workspace().join("xtask/peers/drive.py"));
-    Outcome::from(script.args([client, phone.serial(), &api.to_string()]).output()?).exits(0)?;
+    succeeds(script.args([client, phone.serial(), &api.to_string()]))?;
     eventually("the u2 server has ended", || Ok(!phone.runs_u2()))?;
     check(&phone.sim()?.state())
 }

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::binary::Binary;
+use crate::files::files_under;
 use crate::suite::{Suite, workers};
 use crate::user::{User, holds};
 
@@ -36,7 +37,9 @@ impl Recorded {
         let (dir, binary) = (&std::path::absolute(&self.dir)?, &Binary::find()?);
         let mut suite = Suite::default();
         let mut kinds = BTreeSet::new();
-        for file in [files_in(&dir.join("conformance"))?, files_in(&dir.join("corpus"))?].concat() {
+        for file in
+            [files_under(&dir.join("conformance"))?, files_under(&dir.join("corpus"))?].concat()
+        {
             let relative = file.strip_prefix(dir)?.to_owned();
             let name = relative.display().to_string();
             let folder = relative.parent().and_then(Path::to_str).unwrap_or_default();
@@ -74,16 +77,6 @@ impl Recorded {
         }
         Ok(suite.only(self.only.as_deref()).run(workers()))
     }
-}
-
-fn files_in(dir: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(dir).with_context(|| format!("cannot read {}", dir.display()))? {
-        let path = entry?.path();
-        files.extend(if path.is_dir() { files_in(&path)? } else { vec![path] });
-    }
-    files.sort();
-    Ok(files)
 }
 
 /// The page that says where a folder's files come from, and what is true of each.

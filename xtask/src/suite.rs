@@ -85,12 +85,22 @@ pub(crate) fn eventually(what: &str, is_so: impl FnMut() -> Result<bool>) -> Res
 pub(crate) fn eventually_within(
     seconds: u64,
     what: &str,
+    is_so: impl FnMut() -> Result<bool>,
+) -> Result<()> {
+    poll(Duration::from_secs(seconds), Duration::from_millis(50), what, is_so)
+}
+
+/// Asks `is_so` again after each `pause`, until it says yes or `patience` has run out.
+pub(crate) fn poll(
+    patience: Duration,
+    pause: Duration,
+    what: &str,
     mut is_so: impl FnMut() -> Result<bool>,
 ) -> Result<()> {
-    let deadline = Instant::now() + Duration::from_secs(seconds);
+    let began = Instant::now();
     while !is_so()? {
-        ensure!(Instant::now() < deadline, "waited in vain until {what}");
-        thread::sleep(Duration::from_millis(50));
+        ensure!(began.elapsed() < patience, "waited {patience:?} in vain: {what}");
+        thread::sleep(pause);
     }
     Ok(())
 }

@@ -111,6 +111,12 @@ pub(crate) fn holds(text: &str, parts: &[impl AsRef<str>]) -> Result<()> {
     Ok(())
 }
 
+/// Runs any command, which must exit with 0.
+pub(crate) fn succeeds(command: &mut Command) -> Result<Outcome> {
+    let program = command.get_program().display().to_string();
+    Outcome::from(command.output().with_context(|| format!("cannot run {program}"))?).exits(0)
+}
+
 /// How a process ended, and what it printed.
 pub(crate) struct Outcome {
     pub(crate) code: Option<i32>,

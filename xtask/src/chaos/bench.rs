@@ -6,8 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus};
 use std::sync::Arc;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::{Signal, kill};
@@ -20,6 +19,7 @@ use tempfile::TempDir;
 use super::errand::{self, Workflow};
 use super::finding::Finding;
 use crate::binary::Binary;
+use crate::suite::poll;
 use tapline_rig::{Framework, HELPER_ACTION, Moment, Phone, Rig, Setup};
 
 pub(super) const WORKFLOW: &str = "errand.json";
@@ -35,7 +35,7 @@ pub(super) const NEW_FOLDER: &str = "mkdir";
 pub(super) const STORE: &str = "workflows/workflows.sqlite3";
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(300);
-const POLL: Duration = Duration::from_millis(5);
+const PAUSE: Duration = Duration::from_millis(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Receipts {
@@ -283,11 +283,6 @@ impl Exit {
     }
 }
 
-pub(super) fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {
-    let deadline = Instant::now() + PATIENCE;
-    while !is_so()? {
-        ensure!(Instant::now() < deadline, "waited in vain for {what}");
-        sleep(POLL);
-    }
-    Ok(())
+pub(super) fn wait_until(what: &str, is_so: impl FnMut() -> Result<bool>) -> Result<()> {
+    poll(PATIENCE, PAUSE, what, is_so)
 }

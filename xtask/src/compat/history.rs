@@ -7,8 +7,9 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::{COMMIT, Part, succeeds};
+use super::{COMMIT, Part};
 use crate::binary::{Binary, cargo, target_dir, workspace};
+use crate::user::succeeds;
 
 /// A copy of its sources, under the target folder.
 pub(super) struct Release(PathBuf);

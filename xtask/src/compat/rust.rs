@@ -8,9 +8,11 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Part;
 use super::history::Release;
-use super::{Part, files_under, succeeds};
 use crate::binary::{cargo, target_dir, workspace};
+use crate::files::files_under;
+use crate::user::succeeds;
 
 /// The release's features that add items.
 const FEATURES: [(Part, &str, &str); 3] = [

@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 use tapline_rig::{Rig, Setup};
 
 use super::facts::{self, Facts};
-use super::{files_under, help, recordings};
-use crate::binary::Binary;
+use super::{help, recordings};
+use crate::binary::{Binary, sim_file};
+use crate::files::copy_folder;
 use crate::user::{Outcome, User};
 
 pub(super) struct Tour<'a> {
@@ -28,12 +29,7 @@ impl<'a> Tour<'a> {
         let rig = Rig::start()?;
         rig.add_sim(Setup::default())?;
         let user = User::new(binary)?.with_env(rig.env());
-        let project = recordings().join("project");
-        for file in files_under(&project)? {
-            let copy = user.home().join(file.strip_prefix(&project)?);
-            fs::create_dir_all(copy.parent().context("a file has no folder")?)?;
-            fs::copy(file, copy)?;
-        }
+        copy_folder(&recordings().join("project"), user.home())?;
         Ok(Self { run: String::new(), server: None, user, _rig: rig })
     }
 
@@ -69,7 +65,7 @@ impl<'a> Tour<'a> {
 
     /// Today's `SimPhone` would write a file that the release's binary cannot read.
     fn set_on_sim(&self, pointer: &str, value: Value) -> Result<()> {
-        let file = self.user.home().join("workflows/workflows.sqlite3-phones/sim.json");
+        let file = sim_file(self.user.home(), "sim");
         let mut state: Value = serde_json::from_slice(&fs::read(&file)?)?;
         *state.pointer_mut(pointer).context("the phone's state has another form")? = value;
         Ok(fs::write(file, state.to_string())?)

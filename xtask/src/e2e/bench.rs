@@ -12,7 +12,7 @@ use tapline_sim::{Effect, Event, Intent, Quirks, State};
 
 use crate::binary::{Binary, target_dir};
 use crate::suite::{eventually, same};
-use crate::user::{Outcome, User, step};
+use crate::user::{User, step, succeeds};
 use tapline_rig::{Framework, Phone, Rig, Setup};
 
 pub(super) const BILLS: &str = "org.example.bills";
@@ -38,7 +38,7 @@ impl Kit {
             // Not in a cleared environment, since pip needs the developer's settings.
             let mut install = Command::new(binary.path());
             install.args(["driver", "install"]).env("TAPLINE_HOME", jars_home());
-            Outcome::from(install.output()?).exits(0).context("cannot install the u2 driver")?;
+            succeeds(&mut install).context("cannot install the u2 driver")?;
         }
         Ok(Self { binary, jar })
     }

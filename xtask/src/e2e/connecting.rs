@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::bench::{Bench, Check};
 use crate::binary::isolated;
 use crate::suite::same;
-use crate::user::Outcome;
+use crate::user::{Outcome, succeeds};
 use tapline_rig::{Link, Setup};
 
 const TAP: [&str; 3] = ["call", "tap", "text=Bills"];
@@ -51,8 +51,7 @@ fn choosing(bench: &Bench<'_>) -> Result<()> {
     let other = bench.rig.add_sim(Setup::default())?;
     let refusal = bench.user.tapline(&TAP)?.exits(2)?;
     refusal.says(&["several", bench.phone.serial(), other.serial(), "-d SERIAL"])?;
-    Outcome::from(bench.user.command(&TAP).env("ANDROID_SERIAL", other.serial()).output()?)
-        .exits(0)?;
+    succeeds(bench.user.command(&TAP).env("ANDROID_SERIAL", other.serial()))?;
     same(other.sim()?.state().screen, "bills/sign_in")
 }
 

@@ -1,21 +1,23 @@
 //! A headless emulator from the Android SDK, with a virtual device and an adb server of its own.
 
 use std::env;
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::settings::Target;
+use crate::process::Process;
 use crate::suite::eventually_within;
 use crate::user::Outcome;
 use tapline_rig::AdbServer;
 
 const NAME: &str = "tapline-e2e";
+const LOG: &str = "emulator.log";
 const BOOT_SECONDS: u64 = 600;
 const DISMISS_SECONDS: u64 = 120;
 const HEADLESS: &str = "-no-window -gpu swiftshader_indirect -no-snapshot -noaudio -no-boot-anim";
@@ -97,7 +99,8 @@ impl Sdk {
 
 /// Dropping it ends the emulator and its server, and deletes the virtual device.
 pub(super) struct Emulator {
-    process: Child,
+    /// Its disk is thrown away, so it need not shut down in order.
+    process: Process,
     target: Target,
     _server: AdbServer,
     home: TempDir,
@@ -111,11 +114,9 @@ impl Emulator {
         sdk.create_device(home.path())?;
 
         let (port, env) = (free_console_port()?, server.client_env());
-        let log = File::create(home.path().join("emulator.log"))?;
         let mut start = sdk.command(EMULATOR, home.path());
         start.args(["-avd", NAME, "-port", &port.to_string()]).args(HEADLESS.split(' '));
-        start.envs(env.clone()).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        let process = start.spawn().context("cannot run the emulator")?;
+        let process = Process::start(start.envs(env.clone()), &home.path().join(LOG))?;
         let target = Target { adb, env, serial: format!("emulator-{port}") };
         eprintln!("Booting {} as {}.", sdk.image, target.serial);
 
@@ -135,7 +136,7 @@ impl Emulator {
 
     fn await_boot(&mut self) -> Result<()> {
         eventually_within(BOOT_SECONDS, "the emulator has booted", || {
-            ensure!(self.process.try_wait()?.is_none(), "the emulator ended as it booted");
+            ensure!(self.process.is_alive()?, "the emulator ended as it booted");
             Ok(self.target.shell("getprop sys.boot_completed").is_ok_and(|done| done == "1"))
         })
     }
@@ -155,16 +156,8 @@ impl Emulator {
     }
 
     fn log(&self) -> String {
-        let log = fs::read(self.home.path().join("emulator.log")).unwrap_or_default();
+        let log = fs::read(self.home.path().join(LOG)).unwrap_or_default();
         format!("the emulator printed:\n{}", String::from_utf8_lossy(&log))
-    }
-}
-
-impl Drop for Emulator {
-    fn drop(&mut self) {
-        // Its disk is thrown away, so it need not shut down in order.
-        self.process.kill().ok();
-        self.process.wait().ok();
     }
 }
 

@@ -61,6 +61,6 @@ impl Bench {
     }
 
     fn state(&self) -> Result<State> {
-        Ok(self.phone.sim()?.state())
+        self.phone.state()
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::suite::{eventually_within, same};
-use crate::user::{Outcome, User, holds, step};
+use crate::user::{Outcome, User, holds, step, succeeds};
 
 const BROWSE: &str = include_str!("../../e2e/browse.json");
 const DEVICE_NAME: &str = include_str!("../../e2e/device-name.json");
@@ -33,8 +33,7 @@ impl Target {
     pub(super) fn shell(&self, line: &str) -> Result<String> {
         let mut adb = Command::new(&self.adb);
         adb.envs(self.env.clone()).args(["-s", &self.serial, "shell", line]).stdin(Stdio::null());
-        let outcome = Outcome::from(adb.output().context("cannot run adb")?).exits(0)?;
-        Ok(outcome.stdout.trim().to_owned())
+        Ok(succeeds(&mut adb)?.stdout.trim().to_owned())
     }
 
     fn close_settings(&self) -> Result<()> {

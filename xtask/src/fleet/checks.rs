@@ -10,7 +10,7 @@ use super::server::eventually;
 use super::{mishaps, questions, repeats, resets, upgrades};
 use crate::binary::{isolated, workspace};
 use crate::python;
-use crate::user::{Outcome, holds, step, workflow};
+use crate::user::{Outcome, holds, step, succeeds, workflow};
 
 type Check = fn(&mut Farm<'_>) -> Result<String>;
 
@@ -112,9 +112,8 @@ fn people(farm: &mut Farm<'_>) -> Result<String> {
     farm.kill_worker(host);
     let new = format!("tapline-{}@", farm.start_worker(host, &[])?);
     eventually("the new worker has turned the second job away", || {
-        let mut describe = farm.server.cli();
-        describe.args(["workflow", "describe", "--workflow-id", "second", "--output", "json"]);
-        let described = Outcome::from(describe.output()?).exits(0)?.json()?;
+        let described =
+            farm.server.run(&["workflow", "describe", "--workflow-id", "second"])?.json()?;
         let claim = &described["pendingActivities"][0];
         let is_by_new = claim["lastWorkerIdentity"].as_str().is_some_and(|by| by.starts_with(&new));
         Ok(is_by_new && claim["lastFailure"]["message"] == "no phone is free")
@@ -202,7 +201,7 @@ fn clients(farm: &mut Farm<'_>) -> Result<String> {
     let mut script = isolated(python, farm.folder());
     script.env("TEMPORAL_ADDRESS", farm.server.address()).arg(file("xtask/src/fleet/submit.py"));
     script.arg(file(PAY)).arg(file(SKILLS).join("sign-in.json")).arg("payee-of-python");
-    let result = Outcome::from(script.output()?).exits(0)?.json()?;
+    let result = succeeds(&mut script)?.json()?;
     ensure!(result["status"] == "completed", "the job ended so: {result:#}");
     // The phone shows the PIN, and the job has saved that screen.
     holds(&result["variables"]["home"].to_string(), &["{pin}"])?;
@@ -212,10 +211,9 @@ fn clients(farm: &mut Farm<'_>) -> Result<String> {
     let mut create = farm.server.cli();
     create.args(["schedule", "create", "--schedule-id", "nightly", "--cron", "0 2 * * *"]);
     create.args(["--type", "job", "--task-queue", "jobs", "--workflow-id", "nightly"]);
-    Outcome::from(create.arg("--input-file").arg(farm.folder().join("job.json")).output()?)
-        .exits(0)?;
+    succeeds(create.arg("--input-file").arg(farm.folder().join("job.json")))?;
     let trigger = ["schedule", "trigger", "--schedule-id", "nightly"];
-    Outcome::from(farm.server.cli().args(trigger).output()?).exits(0)?;
+    succeeds(farm.server.cli().args(trigger))?;
     let mut nightly = None;
     eventually("the schedule's job waits", || {
         let jobs = farm.fleet(&["status"])?.exits(0)?.json()?;
@@ -277,7 +275,7 @@ fn limits(farm: &mut Farm<'_>) -> Result<String> {
     ] {
         let mut start = farm.server.cli();
         start.args(["workflow", "start", "--type", "job", "--task-queue", "jobs"]);
-        Outcome::from(start.args(["--workflow-id", id]).args(input).output()?).exits(0)?;
+        succeeds(start.args(["--workflow-id", id]).args(input))?;
         holds(&farm.reaches(id, "failed")?["reason"].to_string(), &[cause])?;
     }
     farm.fleet(&["status", "absent"])?.exits(2)?.says(&["there is no job `absent`"])?;

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tapline_sim::SimPhone;
 
-use super::server::{Process, Server, eventually};
-use crate::binary::Binary;
+use super::server::{Server, eventually};
+use crate::binary::{Binary, sim_file};
+use crate::process::Process;
 use crate::user::{Outcome, User};
 
 /// The PIN, which must never reach the server. The submitter's environment has it too.
@@ -34,8 +35,7 @@ impl Host<'_> {
     }
 
     fn state_file(&self, phone: &str) -> PathBuf {
-        let name = format!("{}.json", phone.replace(':', "-"));
-        self.user.home().join("workflows/workflows.sqlite3-phones").join(name)
+        sim_file(self.user.home(), phone)
     }
 }
 

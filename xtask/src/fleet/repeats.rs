@@ -8,7 +8,7 @@ use serde_json::json;
 use super::checks::{list, pay, submit_payment};
 use super::farm::Farm;
 use super::server::eventually;
-use crate::user::{Outcome, holds};
+use crate::user::{Outcome, holds, succeeds};
 
 const BILLS: &str = "id,payee\n1.10,Gas\n2026-01-02,Water\n";
 
@@ -26,8 +26,7 @@ fn forget(farm: &Farm<'_>, job: &str) -> Result<()> {
     let execution =
         status["run"].as_str().and_then(|run| run.rsplit_once('@')).context("no run")?.1;
     let delete = ["workflow", "delete", "--workflow-id", job, "--run-id", execution];
-    let deleted = farm.server.cli().args(delete).output()?;
-    ensure!(deleted.status.success(), "{}", String::from_utf8_lossy(&deleted.stderr));
+    succeeds(farm.server.cli().args(delete))?;
     eventually("the job is forgotten", || Ok(farm.fleet(&["status", job])?.exits(2).is_ok()))
 }
 

@@ -1,20 +1,23 @@
 //! Temporal's development server, on a free loopback port and a database of its own.
 
-use std::fs::{self, File};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::binary::isolated;
-use crate::user::Outcome;
+use crate::process::Process;
+use crate::suite::poll;
+use crate::user::{Outcome, succeeds};
 
 /// Only a failure, or a very busy machine, takes this long.
 const PATIENCE: Duration = Duration::from_secs(240);
+/// Most looks at a fleet start a process, so they are far apart.
+const PAUSE: Duration = Duration::from_millis(250);
 const DATABASE: &str = "temporal.db";
 
 pub(super) struct Server {
@@ -45,7 +48,7 @@ impl Server {
 
     /// Runs a command of Temporal's that must succeed, and has it print JSON.
     pub(super) fn run(&self, args: &[&str]) -> Result<Outcome> {
-        Outcome::from(self.cli().args(args).args(["--output", "json"]).output()?).exits(0)
+        succeeds(self.cli().args(args).args(["--output", "json"]))
     }
 
     pub(super) fn kill(&mut self) {
@@ -97,37 +100,6 @@ impl Server {
     }
 }
 
-/// A process that gets `kill -9` when this is dropped.
-pub(super) struct Process(Child);
-
-impl Process {
-    pub(super) fn start(command: &mut Command, log: &Path) -> Result<Self> {
-        let log = File::options().create(true).append(true).open(log)?;
-        let child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn();
-        Ok(Self(child.with_context(|| format!("cannot run {}", command.get_program().display()))?))
-    }
-
-    pub(super) fn id(&self) -> u32 {
-        self.0.id()
-    }
-
-    pub(super) fn is_alive(&mut self) -> Result<bool> {
-        Ok(self.0.try_wait()?.is_none())
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-pub(super) fn eventually(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
-    let began = Instant::now();
-    while !holds()? {
-        ensure!(began.elapsed() < PATIENCE, "after {PATIENCE:?} it is not so that {what}");
-        thread::sleep(Duration::from_millis(250));
-    }
-    Ok(())
+pub(super) fn eventually(what: &str, is_so: impl FnMut() -> Result<bool>) -> Result<()> {
+    poll(PATIENCE, PAUSE, what, is_so)
 }

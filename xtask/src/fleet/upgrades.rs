@@ -10,6 +10,7 @@ use super::checks::list;
 use super::farm::Farm;
 use super::questions::SHORT_HISTORIES;
 use crate::binary::workspace;
+use crate::files::copy_folder;
 
 const RELEASE: &str = "fixtures/fleet/0.1.0";
 const HISTORIES: &[&str] = &["completed", "waiting", "decided", "cancelled", "failed", "long"];
@@ -68,17 +69,4 @@ fn replay(farm: &Farm<'_>, release: &Path, name: &str) -> Result<()> {
     let turn = history.windows(5).position(|bytes| bytes == b"drive").context("no turn")?;
     history[turn..turn + 5].copy_from_slice(b"steer");
     try_with(&history)?.exits(2)?.says(&["nondeterministic"])
-}
-
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()))?;
-        } else {
-            fs::copy(entry.path(), to.join(entry.file_name()))?;
-        }
-    }
-    Ok(())
 }

@@ -8,10 +8,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::succeeds;
 use crate::binary::{isolated, workspace};
 use crate::python;
-use crate::user::holds;
+use crate::user::{holds, succeeds};
 
 const FLOW: &str = "appId: com.android.settings\n---\n- launchApp\n- assertVisible: Settings\n";
 
