@@ -36,6 +36,7 @@ mod stand_in;
 mod sync;
 mod transport;
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -69,11 +70,6 @@ pub struct Rig {
 impl Rig {
     /// Starts a server with no phones, from within the xtask program. It needs `adb` and `mksh`.
     pub fn start() -> Result<Self> {
-        Self::start_with(std::env::current_exe()?)
-    }
-
-    /// Starts it from another program, such as a test, given the path of the xtask program.
-    pub fn start_with(xtask: impl Into<PathBuf>) -> Result<Self> {
         // Android's init reaps orphans at once. A container's may not, and `kill -0` would find them.
         #[cfg(target_os = "linux")]
         nix::sys::prctl::set_child_subreaper(true)?;
@@ -81,8 +77,9 @@ impl Rig {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let (runtime, _threads) = (runtime.handle().clone(), Threads(Some(runtime)));
-        let server = AdbServer::start(Path::new("adb"), dir.path())?;
-        Ok(Self { phones: Mutex::default(), server, runtime, _threads, xtask: xtask.into(), dir })
+        let (server, xtask) =
+            (AdbServer::start(Path::new("adb"), dir.path())?, env::current_exe()?);
+        Ok(Self { phones: Mutex::default(), server, runtime, _threads, xtask, dir })
     }
 
     /// Attaches a new simulated phone.
@@ -108,14 +105,13 @@ impl Rig {
     fn add(&self, handset: Box<dyn Handset>, kind: Kind, setup: Setup) -> Result<Arc<Phone>> {
         ensure!((24..=36).contains(&setup.api), "the rig knows API levels 24 to 36");
         let _context = self.runtime.enter();
-        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
-        listener.set_nonblocking(true)?;
+        let listener = listen_on_loopback()?;
         let address = listener.local_addr()?;
         let files = Files::create(self.dir.path().join(address.port().to_string()), &self.xtask)?;
         let socket = UnixListener::bind(files.socket()).context("cannot listen for stand-ins")?;
 
         let phone = Arc::new(Phone::new(address.to_string(), handset, kind, files, setup));
-        tokio::spawn(transport::listen(TcpListener::from_std(listener)?, Arc::clone(&phone)));
+        tokio::spawn(transport::listen(listener, Arc::clone(&phone)));
         tokio::spawn(stand_in::listen(socket, Arc::clone(&phone)));
         lock(&self.phones).push(Arc::clone(&phone));
         self.attach(&phone)?;
@@ -131,10 +127,9 @@ impl Rig {
     /// Attaches `phone` at a second port too, and returns that serial.
     pub fn add_address(&self, phone: &Arc<Phone>) -> Result<String> {
         let _context = self.runtime.enter();
-        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
-        listener.set_nonblocking(true)?;
+        let listener = listen_on_loopback()?;
         let serial = listener.local_addr()?.to_string();
-        tokio::spawn(transport::listen(TcpListener::from_std(listener)?, Arc::clone(phone)));
+        tokio::spawn(transport::listen(listener, Arc::clone(phone)));
         self.server.connect(&serial, phone.link().state_in_adb())?;
         Ok(serial)
     }
@@ -168,6 +163,13 @@ impl Drop for Rig {
         self.server.kill();
         lock(&self.phones).iter().for_each(|phone| phone.power_off());
     }
+}
+
+/// Takes a free port. It must be called inside the runtime's context.
+fn listen_on_loopback() -> Result<TcpListener> {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
+    listener.set_nonblocking(true)?;
+    Ok(TcpListener::from_std(listener)?)
 }
 
 /// A runtime that may be dropped anywhere, even inside another.

@@ -25,8 +25,6 @@ pub struct Setup {
     pub helper_look_delay: Duration,
     /// How long an action takes. It happens halfway through.
     pub action_delay: Duration,
-    /// Whether a dump opens with MIUI's stack trace.
-    pub miui: bool,
     /// The user in front. The simulated apps are this user's; user 0 has copies of them.
     pub user: u32,
     /// How it is connected at first.
@@ -41,7 +39,6 @@ impl Default for Setup {
             u2_dump_delay: Duration::ZERO,
             helper_look_delay: Duration::ZERO,
             action_delay: Duration::ZERO,
-            miui: false,
             user: 0,
             link: Link::Online,
         }

@@ -33,7 +33,7 @@ pub(super) fn getprop(args: &[&str], phone: &Phone) -> Output<'static> {
         ("ro.build.version.sdk", &api.to_string()),
         ("ro.product.cpu.abi", "x86_64"),
         ("ro.product.device", "simdev"),
-        ("ro.product.manufacturer", if phone.setup.miui { "Xiaomi" } else { "Tapline" }),
+        ("ro.product.manufacturer", "Tapline"),
         ("ro.product.model", "Sim Phone"),
         ("ro.product.name", "sim"),
         ("ro.serialno", &format!("RIG{}", phone.serial().replace(['.', ':'], ""))),

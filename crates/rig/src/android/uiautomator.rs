@@ -7,11 +7,6 @@ use super::xml::{self, Dialect};
 use super::{KILLED, Output, pause};
 use crate::Phone;
 
-const MIUI_TRACE: &str = "java.io.FileNotFoundException: \
-    /data/system/theme_config/theme_compatibility.xml: open failed: ENOENT (No such file or directory)\n\
-    \tat libcore.io.IoBridge.open(IoBridge.java:492)\n\
-    \tat miui.content.res.ThemeCompatibilityLoader.getVersion(ThemeCompatibilityLoader.java:108)\n";
-
 pub(super) async fn run(args: &[&str], phone: &Phone) -> Output<'static> {
     let ["dump", options @ ..] = args else { return Output::not_simulated("uiautomator", args) };
     phone.record().dumps += 1;
@@ -39,7 +34,6 @@ pub(super) async fn run(args: &[&str], phone: &Phone) -> Output<'static> {
     let path = options.iter().rfind(|option| !option.starts_with('-'));
     let path = path.unwrap_or(&"/sdcard/window_dump.xml").to_string();
     Output {
-        stderr: if phone.setup.miui { MIUI_TRACE } else { "" }.to_owned(),
         file: Some((path.clone(), document.into())),
         ..Output::lines(format!("UI hierchary dumped to: {path}"))
     }
