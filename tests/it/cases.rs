@@ -5,7 +5,7 @@ use serde_json::json;
 use tapline_device::Device;
 use tapline_model::Plan;
 use tapline_sim::{Event, Handset, Intent, SimDriver};
-use tapline_tests::Case;
+use tapline_tests::{Case, WrittenPhone};
 
 use crate::bench::{Bench, workflow};
 
@@ -17,14 +17,16 @@ async fn every_case_has_its_verdict() {
     let wanted = std::env::var("CASE").unwrap_or_default();
     let mut outcomes = Vec::new();
     for case in Case::all().unwrap().iter().filter(|case| case.name.contains(&wanted)) {
-        outcomes.push((case.name.clone(), on_written_screens(case).await));
+        if let Some(phone) = case.written_phone().transpose() {
+            outcomes.push((case.name.clone(), on_written_screens(case, phone).await));
+        }
         let Some(link) = &case.sim else { continue };
         for driver in case.drivers() {
             let name = format!("{} (sim, {driver})", case.name);
             outcomes.push((name, on_sim(case, link, driver).await));
         }
     }
-    assert!(!outcomes.is_empty(), "no case is named like `{wanted}`");
+    assert!(!outcomes.is_empty(), "no case that needs no JVM is named like `{wanted}`");
     let failures: Vec<_> = outcomes
         .into_iter()
         .filter_map(|(name, outcome)| Some(format!("{name}: {:#}", outcome.err()?)))
@@ -32,8 +34,8 @@ async fn every_case_has_its_verdict() {
     assert!(failures.is_empty(), "\n{}\n", failures.join("\n"));
 }
 
-async fn on_written_screens(case: &Case) -> Result<()> {
-    let Some(phone) = case.written_phone()? else { return Ok(()) };
+async fn on_written_screens(case: &Case, phone: Result<WrittenPhone>) -> Result<()> {
+    let phone = phone?;
     run(case, &Bench::new(), &phone).await?;
     case.check_actions(&phone)
 }

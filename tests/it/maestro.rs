@@ -10,7 +10,6 @@ use std::sync::Arc;
 use tapline_maestro::{Flow, Settings, parameter_name};
 use tapline_model::{Plan, RunStatus, Variables};
 use tapline_runner::{MemoryStore, Runner};
-use tapline_script::JavaScript;
 use tapline_tests::{FlowCase, FlowOutcome};
 use tokio::time::Instant;
 
@@ -18,8 +17,7 @@ use self::phone::CasePhone;
 use crate::bench::Bench;
 
 fn runner() -> Runner {
-    let runner = Bench::new().runner_on(Arc::new(MemoryStore::default()));
-    runner.script_engine(Arc::new(JavaScript::default())).approving_as("--yes")
+    Bench::new().runner_on(Arc::new(MemoryStore::default())).approving_as("--yes")
 }
 
 async fn run(case: &FlowCase, strict: bool) -> FlowOutcome {

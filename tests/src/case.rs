@@ -77,9 +77,18 @@ impl Case {
         let json = tapline_schema::parse_json(name, &fs::read(file)?)
             .map_err(|error| anyhow!("{error}"))?;
         let case = Self { name: name.to_owned(), ..serde_json::from_value(json)? };
+        let has_page = case.sim.is_some() || case.framework.is_some();
         ensure!(
-            case.screen.is_some() || case.sim.is_some() || case.framework.is_some(),
+            case.screen.is_some() || has_page,
             "it needs a `screen`, a `sim` page or a `framework` page"
+        );
+        ensure!(
+            case.screen.is_some() || (case.actions.is_empty() && case.then.is_empty()),
+            "`actions` and `then` need a `screen`, or nothing would check them"
+        );
+        ensure!(
+            has_page || case.effects.is_empty(),
+            "`effects` need a `sim` page or a `framework` page, or nothing would check them"
         );
         ensure!(case.drivers().next().is_some(), "`driver` must be one of {DRIVERS:?}");
         ensure!(

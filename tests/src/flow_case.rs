@@ -158,6 +158,10 @@ impl FlowCase {
         spare_seconds: f64,
     ) -> Result<&'e str> {
         let (verdict, actions) = expected.split_last().context("the case has no outcome")?;
+        ensure!(
+            verdict == "passes" || verdict.starts_with("fails: "),
+            "an outcome ends in `passes` or `fails: WORDS`, not in `{verdict}`"
+        );
         let mut described = Vec::new();
         for (number, (screen, action)) in found.actions.iter().enumerate() {
             let screen = self.screens.get(*screen).context("there is no such screen")?;

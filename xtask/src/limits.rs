@@ -24,7 +24,9 @@ const CASES: [Case; 14] = [
     ("32 MiB", "validate /dev/zero", String::new),
     ("100,000", "validate input", || workflow(vec![json!({ "tool": "press_back" }); 100_001])),
     ("64 levels", "validate input", || "[".repeat(MIB)),
-    ("limit", "validate input", || format!(r#"{{"notes":[{}0]}}"#, "[[0]],".repeat(5 * MIB))),
+    ("100,000 entries", "validate input", || {
+        format!(r#"{{"notes":[{}0]}}"#, "[[0]],".repeat(5 * MIB))
+    }),
     ("1 MiB", "validate input.yaml", || "- back\n".repeat(4 * MIB)),
     ("100,000 values", "validate input.yaml", || {
         let doubling = (1..60).map(|at| format!("- &a{at} [*a{0}, *a{0}]\n", at - 1));

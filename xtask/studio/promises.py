@@ -100,7 +100,9 @@ def a_canary_secret_is_in_no_reply_or_event(desk: Desk) -> None:
         expect(page.locator("main")).to_contain_text(text)
         replies.append(page.content())
     for part in ("report", "events"):
-        replies.append(page.request.get(f"{studio.origin}/api/runs/{run}/{part}").text())
+        answer = page.request.get(f"{studio.origin}/api/runs/{run}/{part}", headers=headers)
+        assert answer.ok, f"{part}: {answer.status}"
+        replies.append(answer.text())
 
     desk.wait_until("the end is told", lambda: "completed" in page.evaluate("heard.join()"))
     assert any("/screen" in reply and "Signed in with" in reply for reply in replies)

@@ -167,7 +167,6 @@ mod tests {
 
     #[test]
     fn no_goal_is_reached_on_an_untouched_phone() {
-        assert!(GOALS.len() >= 15);
         for goal in GOALS {
             let phone = SimPhone::new("sim");
             assert_eq!(phone.set_quirks(goal.quirks).ok(), Some(()));

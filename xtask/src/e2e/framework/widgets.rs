@@ -131,8 +131,12 @@ fn covered_by_dropdown(bench: &Bench<'_>) -> Result<()> {
     let mut clear = tap("Clear");
     clear["timeout_ms"] = 3000.into();
     // It may uncover the button or refuse, but it must not pick the city that lies on it.
-    let has_tapped = bench.user.run(&workflow([clear]), &[])?.code == Some(0);
-    bench.reported(if has_tapped { &["Tapped the button beneath"] } else { &[] })
+    let outcome = bench.user.run(&workflow([clear]), &[])?;
+    if outcome.code == Some(0) {
+        return bench.reported(&["Tapped the button beneath"]);
+    }
+    outcome.exits(1)?;
+    bench.reported(&[])
 }
 
 fn toast_key(bench: &Bench<'_>) -> Result<()> {
