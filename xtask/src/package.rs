@@ -1,17 +1,18 @@
 //! `cargo xtask package`: the packages as a stranger gets them. The binary is installed from them,
-//! by `--git` and from a wheel, and single crates are used from projects outside the checkout.
+//! by `--git` and from a wheel, and single crates and the manual's programs are used from projects
+//! outside the checkout.
 
 mod wheel;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::binary::{cargo, isolated, target_dir, workspace};
+use crate::binary::{Binary, cargo, isolated, target_dir, workspace};
 use crate::suite::Suite;
-use crate::user::succeeds;
+use crate::user::{User, succeeds};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const UNPUBLISHED: [&str; 4] = ["tapline-fuzz", "tapline-rig", "tapline-tests", "tapline-xtask"];
@@ -20,6 +21,10 @@ const TOKIO: &str = r#"tokio = { version = "1", features = ["macros", "rt"] }"#;
 /// A crate, and the dependency that a project needs beside it to run its front page's example.
 const USED_ALONE: [(&str, &str); 3] =
     [("tapline-schema", ""), ("tapline-android-adb", TOKIO), ("tapline-runner", TOKIO)];
+
+/// The crates that the programs of `docs/crates.md` use.
+const IN_THE_MANUAL: [&str; 5] =
+    ["tapline-android-adb", "tapline-host", "tapline-runner", "tapline-schema", "tapline-store"];
 
 /// Packages the workspace, and tries each way of using the result.
 pub fn run() -> Result<ExitCode> {
@@ -41,12 +46,13 @@ pub fn run() -> Result<ExitCode> {
     for (name, beside) in USED_ALONE {
         suite.add(format!("use {name} alone"), move || use_alone(outside, patches, name, beside));
     }
+    suite.add("follow docs/crates.md", || follow_the_manual(patches));
     Ok(suite.run(1))
 }
 
 /// Unpacks every package into `outside`, and returns a cargo configuration that makes them stand
 /// in for a registry's.
-fn unpack(outside: &Path) -> Result<std::path::PathBuf> {
+fn unpack(outside: &Path) -> Result<PathBuf> {
     let mut package = cargo();
     package.args(["package", "--workspace", "--allow-dirty", "--no-verify"]);
     succeeds(package.args(UNPUBLISHED.iter().flat_map(|name| ["--exclude", name])))?;
@@ -86,21 +92,41 @@ fn install(outside: &Path, name: &str, from: impl Fn(&mut Command) -> &mut Comma
     succeeds(isolated(&tapline, empty.path()).args(suggested.split(' ')))?.says(&["completed"])
 }
 
-/// The project's only content is the crate's own front page, whose example it runs as a doctest.
+/// The project's only content is the crate's own front page.
 fn use_alone(outside: &Path, patches: &Path, name: &str, beside: &str) -> Result<()> {
-    let project = outside.join(format!("uses-{name}"));
-    let dependencies = format!("{name} = \"{VERSION}\"\n{beside}\n");
-    let manifest = format!(
-        "[package]\nname = \"stranger\"\nedition = \"2024\"\n[dependencies]\n{dependencies}"
-    );
     let source = fs::read_to_string(outside.join(format!("{name}-{VERSION}/src/lib.rs")))?;
-    let front_page: Vec<_> = source.lines().take_while(|line| line.starts_with("//!")).collect();
-    fs::create_dir_all(project.join("src"))?;
-    fs::write(project.join("Cargo.toml"), manifest)?;
-    fs::write(project.join("src/lib.rs"), front_page.join("\n"))?;
+    let front_page: Vec<_> = source.lines().map_while(|line| line.strip_prefix("//!")).collect();
+    let project = outside.join(format!("uses-{name}"));
+    test_page(&project, patches, &front_page.join("\n"), &[name], beside)
+}
 
-    let in_project =
-        |args: &[&str]| succeeds(outside_cargo(&project).arg("--config").arg(patches).args(args));
-    ensure!(!in_project(&["test", "--doc"])?.stdout.contains(" 0 passed"), "{name} has no example");
+/// Compiles the programs of `docs/crates.md`, and runs the first between the page's two commands.
+fn follow_the_manual(patches: &Path) -> Result<()> {
+    let binary = Binary::find()?;
+    let reader = User::new(&binary)?;
+    reader.tapline(&["init"])?.exits(0)?;
+    let page = fs::read_to_string(workspace().join("docs/crates.md"))?;
+    test_page(reader.home(), patches, &page, &IN_THE_MANUAL, TOKIO)?;
+    reader.tapline(&["runs"])?.exits(0)?.says(&["completed"])
+}
+
+/// Runs the examples in `page` as the doctests of a new project, which depends on `ours`.
+fn test_page(
+    project: &Path,
+    patches: &Path,
+    page: &str,
+    ours: &[&str],
+    beside: &str,
+) -> Result<()> {
+    let mut manifest =
+        String::from("[package]\nname = \"stranger\"\nedition = \"2024\"\n[dependencies]\n");
+    manifest.extend(ours.iter().map(|name| format!("{name} = \"{VERSION}\"\n")));
+    fs::create_dir_all(project.join("src"))?;
+    fs::write(project.join("Cargo.toml"), manifest + beside)?;
+    fs::write(project.join("src/lib.rs"), format!("#![doc = {page:?}]"))?;
+
+    let mut test = outside_cargo(project);
+    test.env("TAPLINE_HOME", project).arg("--config").arg(patches).args(["test", "--doc"]);
+    ensure!(!succeeds(&mut test)?.stdout.contains(" 0 passed"), "the page has no example");
     Ok(())
 }
