@@ -25,8 +25,6 @@ jobs:
       run:
         shell: bash
     steps:
-      - name: Keep line endings, which tests compare
-        run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -42,7 +40,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install stable --profile minimal --component clippy,rustfmt && rustup default stable
+      # Each new Rust brings new lints, so this job keeps to the workspace's `rust-version`.
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
       - run: sudo apt-get update && sudo apt-get install --yes adb mksh python3-venv
       - run: cargo fmt --all --check

@@ -27,8 +27,6 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - name: Keep line endings, since pages and scripts are embedded
-        run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

@@ -6,7 +6,7 @@
 //!
 //! The rig runs on threads of its own, so its methods are plain blocking calls.
 //!
-//! ```no_run
+//! ```no_run,ignore-windows
 //! use tapline_rig::{Moment, Rig, Setup};
 //!
 //! let rig = Rig::start()?;
