@@ -102,7 +102,9 @@ pub(crate) fn binary() -> Result<Binary> {
     let target = target_dir().join("fleet");
     let mut build = Command::new("nice");
     build.arg(cargo().get_program()).current_dir(workspace());
-    build.args(["build", "--package", "tapline", "--features", "fleet", "--target-dir"]);
+    // The fleet's unit tests get `test-util`. With it here too, Temporal is built once for both.
+    let features = "fleet,tokio/test-util";
+    build.args(["build", "--package", "tapline", "--features", features, "--target-dir"]);
     ensure!(build.arg(&target).status()?.success(), "tapline does not build with `fleet`");
     Binary::copy_of(&target.join("debug/tapline"))
 }
