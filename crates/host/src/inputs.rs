@@ -77,7 +77,8 @@ impl Inputs {
     }
 
     /// The given values that are to be secret, by their parameters' names.
-    pub(crate) fn secret_values(&self) -> Variables {
+    #[doc(hidden)]
+    pub fn secret_values(&self) -> Variables {
         let mut secrets = Variables::new();
         for (name, value) in self.with_shell_values() {
             if self.secrets.iter().any(|secret| secret.eq_ignore_ascii_case(&name)) {

@@ -11,8 +11,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use tapline_host::batch::{Batch, Cause, Request};
-use tapline_host::model::{Definition, Variables};
-use tapline_host::{Host, check_results_name, missing_secrets, parameters};
+use tapline_host::maestro::parameter_name;
+use tapline_host::model::{Definition, Variables, Workflow};
+use tapline_host::{Host, HostError, Inputs, check_results_name, missing_secrets, parameters};
 
 use self::meter::Meter;
 use super::Context;
@@ -58,12 +59,13 @@ pub(crate) struct RunBatch {
     rows: RowFlags,
 }
 
-/// The values from `-p`, the environment and prompts.
+/// What the commands that go on with a batch must be given again.
 struct Given {
-    /// Those of the workflow and of the setup.
+    /// The secrets of the workflow and of the setup, from `-p`, the environment and prompts.
     secrets: Variables,
-    /// The other values that the workflow takes, as they were written.
-    shared: Variables,
+    /// The values as they were written, and how a flow takes them.
+    inputs: Inputs,
+    workflow: Workflow,
 }
 
 impl RunBatch {
@@ -132,20 +134,17 @@ impl RunBatch {
             workflow.parameter(name).is_some() || workflow.secret_names().contains(name)
         };
         let is_for_setup = |name: &str| {
-            setup.as_ref().is_some_and(|it| takes(&it.workflow, &name.to_ascii_lowercase()))
+            setup.as_ref().is_some_and(|it| takes(&it.workflow, &parameter_name(name)))
         };
         // A name that neither takes is refused by the workflow, with its suggestion.
         let own =
             given.iter().filter(|(name, _)| takes(&plan.workflow, name) || !is_for_setup(name));
         let mut variables = parameters(&plan.workflow, own.cloned())?;
-        let is_open = |name: &str| plan.workflow.parameter(name).is_some_and(|it| !it.secret);
-        let open = given.iter().filter(|(name, _)| is_open(name));
-        let shared = open.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
-
         let rows = self.rows.read(&plan.workflow, &variables)?;
 
         let mut secrets = Variables::new();
         self.gather_secrets(host, &plan.workflow, &mut variables, &mut secrets).await;
+        let workflow = plan.workflow.clone();
         let mut request = Request::new(plan, variables)
             .phones(&self.devices)
             .retry_failed(self.retry_failed)
@@ -157,10 +156,10 @@ impl RunBatch {
             self.gather_secrets(host, &plan.workflow, &mut variables, &mut secrets).await;
             request = request.setup(plan.clone(), variables);
         }
-        Ok((rows.into_iter().fold(request, Request::rows), Given { secrets, shared }))
+        Ok((rows.into_iter().fold(request, Request::rows), Given { secrets, inputs, workflow }))
     }
 
-    async fn write_outputs(&self, batch: &Batch) -> Result<(), tapline_host::HostError> {
+    async fn write_outputs(&self, batch: &Batch) -> Result<(), HostError> {
         let results = self.out.iter().try_for_each(|path| batch.write_results(path));
         if let Some(path) = &self.flags.junit {
             batch.write_junit(path).await?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use tapline_host::maestro::parameter_name;
 use tapline_host::model::{Plan, Run};
 use tapline_host::store::RunFilter;
 
@@ -162,7 +163,7 @@ async fn see_through(attendant: &mut Attendant<'_>, run_id: &str, plan: &Plan) -
 
 /// A Maestro flow's variables are given in capitals.
 fn is_secret(plan: &Plan, name: &str) -> bool {
-    plan.workflow.secret_names().iter().any(|secret| secret.eq_ignore_ascii_case(name))
+    plan.workflow.secret_names().contains(parameter_name(name).as_str())
 }
 
 /// A workflow's id and file. Two files may share an id, and an MCP client may give its own any.

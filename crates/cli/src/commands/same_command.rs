@@ -2,6 +2,7 @@
 
 use std::env;
 
+use tapline_host::maestro::parameter_name;
 use tapline_host::model::{Variables, template};
 
 use crate::output::shell_word;
@@ -25,12 +26,16 @@ pub(super) fn words(secrets: &Variables) -> Vec<String> {
 fn masked(word: String, secrets: &Variables) -> String {
     for (name, value) in secrets {
         let before = word.strip_suffix(&format!("={}", template::as_text(value)));
-        // A flow's `PIN` is the parameter `pin`.
-        if let Some(before) = before.filter(|it| it.to_ascii_lowercase().ends_with(name.as_str())) {
+        if let Some(before) = before.filter(|before| ends_in_name_of(before, name)) {
             return format!("{before}=VALUE");
         }
     }
     word
+}
+
+/// The name may be joined to its flag, and may be spelt as in a flow: `-ePIN` names `pin`.
+fn ends_in_name_of(text: &str, parameter: &str) -> bool {
+    text.char_indices().any(|(start, _)| parameter_name(&text[start..]) == parameter)
 }
 
 /// Quoting `=` is right, but hard to read.

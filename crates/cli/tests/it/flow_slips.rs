@@ -157,3 +157,33 @@ fn a_failure_speaks_in_the_flows_own_words() {
         .expect(2, "test flow.yaml -d sim")
         .mentions("give -e APP_ID=VALUE");
 }
+
+#[test]
+fn a_secret_of_a_batch_or_its_setup_is_not_stored_by_the_other() {
+    let desk = desk_with(SIGN_IN);
+    desk.write(
+        "secret.json",
+        r#"{ "version": 1, "id": "secret", "title": "Secret",
+             "parameters": [{ "name": "pin", "secret": true }],
+             "steps": [{ "id": "pin", "tool": "type_text", "args": { "text": "{pin}" } }] }"#,
+    );
+    for files in ["flow.yaml --setup secret.json", "secret.json --setup flow.yaml"] {
+        desk.expect(2, &format!("batch {files} -d sim -e PIN=canary")).mentions("would store it");
+    }
+    assert!(!desk.path("workflows").exists());
+}
+
+#[test]
+fn the_commands_that_go_on_with_a_batch_of_a_flow_work_and_show_no_secret() {
+    let desk = desk_with(&SIGN_IN.replace("${PIN}", "${_PIN}${N}"));
+    desk.write("rows.csv", "n\n1\n2\n");
+    let batch = "batch flow.yaml --rows rows.csv -d sim --policy strict --strict \
+                 -e _PIN=canary1 -e UNUSED=canary2 --secret _PIN,UNUSED";
+    let said = desk.expect(3, batch);
+    assert!(!said.transcript().contains("canary"), "{}", said.transcript());
+
+    let advice = "to approve all rows at once: tapline ";
+    let approve = said.stderr.lines().find_map(|line| line.strip_prefix(advice)).unwrap();
+    desk.expect(0, approve);
+    desk.expect(0, batch).mentions("2 completed");
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 use tapline_android_adb::AdbError;
 use tapline_device::{Device, DeviceError};
-use tapline_model::Run;
+use tapline_model::{Plan, Run, Variables};
 use tapline_store::BatchBook;
 
 use super::approvals::Digests;
@@ -149,6 +149,8 @@ impl Host {
                 let id = &setup.workflow.id;
                 return Err(HostError::Usage(format!("the setup needs another id than `{id}`")));
             }
+            check_secrets_stay_secret(setup, &request.plan, &request.variables)?;
+            check_secrets_stay_secret(&request.plan, setup, variables)?;
             self.check(setup, variables)?;
         }
         let Some(rows) = &request.rows else {
@@ -231,4 +233,23 @@ impl Host {
         }
         Ok(book.start_over(repeats::window_start())?)
     }
+}
+
+/// A run stores its open parameters, so `other` must not be `given` a secret of `owner` as one.
+fn check_secrets_stay_secret(
+    owner: &Plan,
+    other: &Plan,
+    given: &Variables,
+) -> Result<(), HostError> {
+    for name in owner.workflow.secret_names() {
+        let is_open = other.workflow.parameter(name).is_some_and(|parameter| !parameter.secret);
+        if is_open && given.contains_key(name) {
+            return Err(HostError::Usage(format!(
+                "`{name}` is a secret in `{}`, but `{}` would store it; declare it `secret` there \
+                 too, or give --secret if that is a flow",
+                owner.workflow.id, other.workflow.id
+            )));
+        }
+    }
+    Ok(())
 }

@@ -8,7 +8,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use tapline_host::HostError;
 use tapline_host::batch::{Batch, Cause, Counts, Failures, Hold};
-use tapline_host::model::{StoreError, Variables, WaitReason, template};
+use tapline_host::maestro::parameter_name;
+use tapline_host::model::{StoreError, WaitReason};
 use tapline_host::runner::RunError;
 
 use super::meter::{hold_line, tally};
@@ -60,7 +61,7 @@ pub(super) fn conclude(
     asked: &RunBatch,
     batch: &Batch,
     context: &Context,
-    Given { secrets, shared }: &Given,
+    given: &Given,
     is_stopped: bool,
 ) -> Result<Exit> {
     let (counts, not_retried, has_rows) =
@@ -90,11 +91,11 @@ pub(super) fn conclude(
     if has_rows && left > 1 && batch.holds().any(waits_for_row_approval) {
         tell(format_args!(
             "to approve all rows at once: {}",
-            approval_command(asked, context, shared)
+            approval_command(asked, context, given)
         ));
     }
 
-    let again = same_command(asked, batch, secrets);
+    let again = same_command(asked, batch, given);
     if left == 0 {
         if batch.past_limit() > 0 {
             tell(format_args!(
@@ -151,14 +152,26 @@ fn waits_for_row_approval(hold: &Hold) -> bool {
         && waiting.is_some_and(|it| it.reason == WaitReason::Approval)
 }
 
-fn approval_command(asked: &RunBatch, context: &Context, shared: &Variables) -> String {
+fn approval_command(asked: &RunBatch, context: &Context, given: &Given) -> String {
+    let Given { inputs, workflow, .. } = given;
     let path_word = |path: &Path| shell_word(&path.to_string_lossy());
     let mut words = vec!["approve".to_owned(), path_word(&asked.file)];
     words.extend(asked.rows.words());
     words.extend(asked.limit.map(|limit| format!("--limit {limit}")));
     words.extend(asked.flags.skills().map(|folder| format!("--skills {}", path_word(folder))));
-    for (name, value) in shared {
-        words.push(format!("-p {name}={}", shell_word(&template::as_text(value))));
+    for (name, value) in inputs.declared_by(workflow) {
+        if workflow.parameter(&name).is_some_and(|parameter| !parameter.secret) {
+            words.push(format!("-p {name}={}", shell_word(&value)));
+        }
+    }
+    // These decide what workflow a flow becomes, and an approval is for just that one.
+    for name in &inputs.secrets {
+        if workflow.secret_names().contains(parameter_name(name).as_str()) {
+            words.push(format!("--secret {}", shell_word(name)));
+        }
+    }
+    if inputs.strict {
+        words.push("--strict".to_owned());
     }
     context.command_on_store(&words.join(" "))
 }
@@ -193,8 +206,11 @@ fn advise(hold: &Hold, context: &Context) {
 }
 
 /// This process's command line, without `--new` and secrets, and with the phones that it lacks.
-fn same_command(asked: &RunBatch, batch: &Batch, secrets: &Variables) -> String {
-    let mut words = same_command::words(secrets);
+fn same_command(asked: &RunBatch, batch: &Batch, given: &Given) -> String {
+    // A value that `--secret` names is a secret even if no workflow reads it.
+    let mut secrets = given.inputs.secret_values();
+    secrets.extend(given.secrets.clone());
+    let mut words = same_command::words(&secrets);
     words.retain(|word| !asked.new || word != "--new");
     for hold in batch.holds().filter(|hold| matches!(hold.cause, Cause::NotGiven)) {
         words.push(format!("-d {}", shell_word(&hold.device)));

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 use tapline_fleet::{Fleet, FleetError, Job, Submitted};
+use tapline_host::maestro::parameter_name;
 use tapline_host::model::{Plan, Variables};
 use tapline_host::runner::Start;
 use tapline_host::{Host, HostError, Inputs, Row, parameters, read_file, schema};
@@ -84,7 +85,7 @@ impl Submit {
     /// The values of `-p`. This machine's own secrets are left behind.
     fn given(plan: &Plan, inputs: &Inputs) -> Result<Variables> {
         let secrets = plan.workflow.secret_names();
-        let mut typed = inputs.values.iter().map(|(name, _)| name.to_ascii_lowercase());
+        let mut typed = inputs.values.iter().map(|(name, _)| parameter_name(name));
         if let Some(name) = typed.find(|name| secrets.contains(name.as_str())) {
             bail!(FleetError::Secret(name));
         }
