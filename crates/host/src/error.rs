@@ -32,7 +32,7 @@ pub enum HostError {
     Workflow(Box<Loaded>),
     /// Another kind of file has errors.
     #[error("{}", .0.render(false).trim_end())]
-    Malformed(#[from] FileError),
+    Malformed(FileError),
     /// What was asked makes no sense, for this reason.
     #[error("{0}")]
     Usage(String),
@@ -116,6 +116,13 @@ impl HostError {
             | Self::Unavailable(_) => ErrorKind::Unavailable,
             _ => ErrorKind::Usage,
         }
+    }
+}
+
+// With `#[from]` it would be the error's source too, and a printed chain would say it twice.
+impl From<FileError> for HostError {
+    fn from(error: FileError) -> Self {
+        Self::Malformed(error)
     }
 }
 

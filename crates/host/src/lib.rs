@@ -57,6 +57,7 @@ mod rows;
 mod runs;
 mod saved;
 mod screen;
+mod screenshots;
 mod skills;
 pub mod suite;
 mod tables;

@@ -5,17 +5,15 @@ use std::sync::Arc;
 use tapline_android_adb::Driver;
 use tapline_device::Device;
 use tapline_maestro::DEVICE_PARAMETER;
-use tapline_model::catalog::Trait;
 use tapline_model::{Decision, Plan, Run, Store, Variables, WaitReason};
 use tapline_runner::{MemoryStore, Resume, RetryFrom, RunError, Runner, Start};
 use tapline_script::JavaScript;
 
 use crate::events::Relay;
-use crate::files::{folder_of, slug};
 use crate::options::Pinned;
 use crate::parameters::secrets_in_environment;
 use crate::planner::planner;
-use crate::{Host, HostError, ModelChoice, recordings, write_file};
+use crate::{Host, HostError, ModelChoice, recordings};
 
 impl Host {
     /// Refuses what [`start`](Self::start) would, without touching the store or a phone.
@@ -255,30 +253,5 @@ impl Host {
             self.remark(&format!("a screenshot is in the store only: {error}"));
         }
         Ok(run)
-    }
-
-    /// Writes what `screenshot` calls took into `screenshots/` beside the store.
-    async fn export_screenshots(&self, run: &Run) -> Result<(), HostError> {
-        let asked = |sequence: usize| {
-            let calls = run.step_results.get(sequence).map_or(&[][..], |result| &result.calls);
-            calls.iter().any(|call| {
-                let spec = self.options.catalog.find(&call.call.tool);
-                call.success && spec.is_some_and(|spec| spec.has(Trait::TakesPicture))
-            })
-        };
-        if !(0..run.step_results.len()).any(asked) {
-            return Ok(());
-        }
-        for evidence in self.store()?.get_evidence(&run.id).await? {
-            let name = format!("{}-{}.png", slug(&run.id), evidence.sequence);
-            let path = folder_of(self.store_path()).join("screenshots").join(name);
-            if let Some(png) =
-                evidence.screenshot.filter(|_| asked(evidence.sequence) && !path.exists())
-            {
-                write_file(&path, &png)?;
-                self.remark(&format!("saved {}", path.display()));
-            }
-        }
-        Ok(())
     }
 }

@@ -40,10 +40,11 @@ impl Validate {
             .iter()
             .map(|file| self.check(&host, file, context))
             .collect::<Result<Vec<_>>>()?;
+        // This comes before the verdicts are printed, since its error is a JSON document too.
+        let warnings = host.config_warnings(&self.files)?;
         if context.json {
             print_json(&verdicts)?;
         }
-        let warnings = host.config_warnings(&self.files)?;
         for warning in &warnings {
             tell(format_args!("{} {}", styled(WARY, "warning:"), inline(warning)));
         }

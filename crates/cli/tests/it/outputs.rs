@@ -102,3 +102,22 @@ fn a_path_that_is_not_unicode_can_be_printed_as_json() {
         crate::desk::Said::of(output, 0).mentions("caf\u{FFFD}");
     }
 }
+
+#[test]
+fn runs_whose_keys_are_not_file_names_each_keep_their_screenshot() {
+    let desk = Desk::new();
+    desk.write_steps(json!([{ "id": "shot", "tool": "screenshot" }]));
+    for key in ["счёт", "долг", "a/1", "a-1"] {
+        desk.expect(0, &format!("run flow.json -d sim --id {key}"));
+    }
+    assert_eq!(desk.files("workflows/screenshots").len(), 4);
+}
+
+#[test]
+fn a_broken_configuration_is_one_json_document_that_says_it_once() {
+    let desk = Desk::new();
+    desk.write_steps(json!([{ "id": "look", "tool": "observe_screen" }]));
+    desk.write("config.yaml", "flows: [\n");
+    let said = desk.expect(2, "validate . --json").json();
+    assert_eq!(said["error"].as_str().unwrap().matches("not valid YAML").count(), 1, "{said}");
+}

@@ -1,0 +1,48 @@
+//! The pictures of `screenshot` calls, as files in `screenshots/` beside the store.
+
+use sha2::{Digest, Sha256};
+use tapline_model::catalog::Trait;
+use tapline_model::{Run, StepResult, Store};
+
+use crate::files::{folder_of, slug};
+use crate::{Host, HostError, write_file};
+
+impl Host {
+    /// Writes those of `run` that have no file yet.
+    pub(crate) async fn export_screenshots(&self, run: &Run) -> Result<(), HostError> {
+        if !run.step_results.iter().any(|result| self.took_screenshot(result)) {
+            return Ok(());
+        }
+        let folder = folder_of(self.store_path()).join("screenshots");
+        let stem = file_stem(&run.id);
+        for evidence in self.store()?.get_evidence(&run.id).await? {
+            let result = run.step_results.get(evidence.sequence);
+            let path = folder.join(format!("{stem}-{}.png", evidence.sequence));
+            if let Some(png) = evidence.screenshot
+                && result.is_some_and(|result| self.took_screenshot(result))
+                && !path.exists()
+            {
+                write_file(&path, &png)?;
+                self.remark(&format!("saved {}", path.display()));
+            }
+        }
+        Ok(())
+    }
+
+    fn took_screenshot(&self, result: &StepResult) -> bool {
+        result.calls.iter().any(|made| {
+            let spec = self.options.catalog.find(&made.call.tool);
+            made.success && spec.is_some_and(|spec| spec.has(Trait::TakesPicture))
+        })
+    }
+}
+
+/// A run's id may be a person's key, which is any text. Two of those can have the same slug.
+fn file_stem(run_id: &str) -> String {
+    let stem = slug(run_id);
+    if stem == run_id {
+        return stem;
+    }
+    let digest = format!("{:x}", Sha256::digest(run_id));
+    format!("{stem}-{digest:.12}")
+}
