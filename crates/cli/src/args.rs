@@ -75,7 +75,7 @@ pub(crate) enum Command {
     /// Write an HTML or JUnit report
     Report(history::Report),
     /// Remove old runs that have ended
-    Prune(history::Prune),
+    Prune(store::Prune),
     /// Copy the store to a file, even while runs go on
     Backup(store::Backup),
     /// List the guarded actions that a restored store has lost

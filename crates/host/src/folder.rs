@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{self, Component, Path, PathBuf};
 
+use tapline_sim::RecordedPhone;
+
 use crate::{Host, HostError};
 
 /// Maestro's own convention for a project's flows, and the one hidden name that is let through.
@@ -61,6 +63,24 @@ impl Folder {
         path.filter(|path| self.is_inside(path) && !self.is_of_store(path)).ok_or_else(|| {
             HostError::Outside { path: given.as_ref().to_owned(), folder: self.root.clone() }
         })
+    }
+
+    /// The host's name for the phone that a client has `named`, or else the `default`. Recorded
+    /// screens are files, so they must be in the folder unless they are the default.
+    pub fn phone_name(
+        &self,
+        named: Option<&str>,
+        default: Option<&str>,
+    ) -> Result<Option<String>, HostError> {
+        let name = named.filter(|name| !name.is_empty()).or(default);
+        match name.and_then(|name| name.strip_prefix("recorded:")) {
+            Some(dumps) if name != default => {
+                let dumps = self.existing(dumps)?;
+                RecordedPhone::check_files(&dumps, |file| self.resolve(file).map(drop))?;
+                Ok(Some(format!("recorded:{}", dumps.display())))
+            }
+            _ => Ok(name.map(str::to_owned)),
+        }
     }
 
     /// How a client names `path`.

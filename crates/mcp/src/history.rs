@@ -7,7 +7,7 @@ use tapline_host::store::RunFilter;
 
 use crate::Server;
 use crate::reply::{Refusal, Reply};
-use crate::running::ADMITTED;
+use crate::running::is_agents;
 use crate::tools::{ListRuns, OnRun};
 
 const RUNS_LISTED: u8 = 20;
@@ -22,7 +22,7 @@ impl Server {
     }
 
     pub(crate) async fn show_run(&self, asked: OnRun) -> Result<Reply, Refusal> {
-        let run = self.host.run(&self.host.find_run(&asked.run)?).await?;
+        let run = self.host.run(&self.host.run_named(&asked.run)?).await?;
         let view = self.view(&run).await?;
         Ok(Reply { outcome_of: run.status.has_ended().then_some(run.id), ..Reply::json(&view) })
     }
@@ -39,7 +39,7 @@ impl Server {
     /// A run as an agent may see it, with what to do next.
     pub(crate) async fn view(&self, run: &Run) -> Result<Value, Refusal> {
         let (_, plan) = self.host.run_in_brief(&run.id).await?;
-        let grants = if plan.settings.contains_key(ADMITTED) {
+        let grants = if is_agents(&plan) {
             self.grants.for_run(&plan, &run.variables)
         } else {
             self.grants.clone()

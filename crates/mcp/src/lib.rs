@@ -51,6 +51,8 @@ use tapline_host::device::Device;
 use tapline_host::model::template;
 use tapline_host::{Folder, Host};
 
+#[doc(hidden)]
+pub use crate::notes::prune_notes;
 use crate::reply::Refusal;
 pub use crate::reply::Reply;
 use crate::secrets::Grants;
@@ -142,13 +144,7 @@ impl Server {
     }
 
     async fn phone(&self, name: Option<&str>) -> Result<Arc<dyn Device>, Refusal> {
-        let default = self.default_phone.as_deref();
-        let name = name.filter(|name| !name.is_empty()).or(default);
-        if let Some(dumps) =
-            name.filter(|_| name != default).and_then(|it| it.strip_prefix("recorded:"))
-        {
-            self.folder.existing(dumps)?;
-        }
-        Ok(self.host.phone(name).await?)
+        let name = self.folder.phone_name(name, self.default_phone.as_deref())?;
+        Ok(self.host.phone(name.as_deref()).await?)
     }
 }

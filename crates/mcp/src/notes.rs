@@ -1,10 +1,10 @@
-//! What a server must still know about a run after a restart. Each note is an empty file in a
-//! folder beside the store.
+//! What a server must still know about a run after a restart. Each note is a file that holds the
+//! run's id, in a folder beside the store.
 
 use std::fs;
 use std::path::PathBuf;
 
-use tapline_host::{HostError, write_file};
+use tapline_host::{Host, HostError, write_file};
 
 use crate::repeats::digest;
 use crate::{Reply, Server};
@@ -19,7 +19,7 @@ pub(crate) enum Note {
 
 impl Server {
     pub(crate) fn add_note(&self, note: Note, run_id: &str) -> Result<(), HostError> {
-        write_file(&self.note_path(note, run_id), b"")
+        write_file(&self.note_path(note, run_id), run_id.as_bytes())
     }
 
     pub(crate) fn has_note(&self, note: Note, run_id: &str) -> bool {
@@ -35,13 +35,31 @@ impl Server {
     }
 
     fn note_path(&self, note: Note, run_id: &str) -> PathBuf {
-        let mut folder = self.host.options().config.store_path.clone().into_os_string();
-        folder.push("-mcp");
         let ending = match note {
             Note::Untold => "untold",
             Note::Saved => "saved",
         };
         // A run's id may be a person's key, which is any text.
-        PathBuf::from(folder).join(digest(run_id)).with_extension(ending)
+        notes_folder(&self.host).join(digest(run_id)).with_extension(ending)
     }
+}
+
+/// Removes the notes about runs that have been pruned from the store of `host`.
+pub fn prune_notes(host: &Host) -> Result<(), HostError> {
+    let Some(store) = host.existing_store()? else { return Ok(()) };
+    // A note that cannot be read or removed does no harm, so it is passed over.
+    for note in fs::read_dir(notes_folder(host)).into_iter().flatten().flatten() {
+        if let Ok(run_id) = fs::read_to_string(note.path())
+            && store.was_removed(&run_id)?
+        {
+            fs::remove_file(note.path()).ok();
+        }
+    }
+    Ok(())
+}
+
+fn notes_folder(host: &Host) -> PathBuf {
+    let mut folder = host.options().config.store_path.clone().into_os_string();
+    folder.push("-mcp");
+    folder.into()
 }

@@ -192,7 +192,7 @@ impl Server {
         plan: &Plan,
     ) -> Result<Option<String>, Refusal> {
         let Some(name) = again.filter(|name| !name.is_empty()) else { return Ok(None) };
-        let (run, old_plan) = self.host.run_in_brief(&self.host.find_run(name)?).await?;
+        let (run, old_plan) = self.host.run_in_brief(&self.host.run_named(name)?).await?;
         let request = |plan| Job::of(plan).map(|job| job.request);
         if request(&old_plan) != request(plan) {
             let why = format!("`again` names run {}, which another call began", run.id);

@@ -28,6 +28,11 @@ use crate::turns::{Drive, Turn};
 pub(crate) const ADMITTED: &str = "mcp";
 const HELD_RUN_POLL: Duration = Duration::from_millis(200);
 
+/// Whether an agent began the run that is pinned to `plan`.
+pub(crate) fn is_agents(plan: &Plan) -> bool {
+    plan.settings.contains_key(ADMITTED)
+}
+
 impl Server {
     /// Starts a run of `plan`, unless the call repeats one that has started a run already.
     pub(crate) async fn start(
@@ -131,14 +136,14 @@ impl Server {
     fn find_run(&self, name: &str) -> Result<String, Refusal> {
         match self.queue.drive() {
             Some(drive) if drive.run_id == name => Ok(drive.run_id.clone()),
-            _ => Ok(self.host.find_run(name)?),
+            _ => Ok(self.host.run_named(name)?),
         }
     }
 
     /// A run that an agent began. For any other, the refusal says that a person `does` it by `verb`.
     async fn own_run(&self, run_id: &str, verb: &str, does: &str) -> Result<(Run, Plan), Refusal> {
         let (run, plan) = self.host.run_in_brief(run_id).await?;
-        if plan.settings.contains_key(ADMITTED) {
+        if is_agents(&plan) {
             return Ok((run, plan));
         }
         let command = self.command(verb, run_id);
@@ -226,7 +231,10 @@ impl Server {
 
     /// A run that was cut short may have acted, so the agent is told to resume it.
     async fn tell_error(&self, run_id: &str, error: HostError) -> Result<Reply, Refusal> {
-        let why = self.grants.text(&error.to_string());
+        let mut why = self.grants.text(&error.to_string());
+        if let Some(advice) = self.how_to_free_phone(&error).await {
+            why = format!("{why}. {advice}");
+        }
         let Ok(run) = self.host.run(run_id).await else {
             // It never began, so there is no more to tell.
             let outcome_of = Some(run_id.to_owned());
@@ -243,6 +251,27 @@ impl Server {
             _ => {}
         }
         Ok(Reply::json(&view).failing(true))
+    }
+
+    /// What the agent can do, if `error` says that another run has the phone.
+    async fn how_to_free_phone(&self, error: &HostError) -> Option<&'static str> {
+        let (holder_id, advice) = match error {
+            HostError::Run(RunError::Store(StoreError::PhoneReserved { run_id, .. })) => (
+                run_id,
+                "Go on with it by resume_run once a person has decided, or end it with withdraw_run.",
+            ),
+            HostError::Run(RunError::Store(StoreError::PhoneHeld { run_id, .. })) => {
+                (run_id, "Wait for it with resume_run.")
+            }
+            _ => return None,
+        };
+        // It may be in another store.
+        let holder = self.host.run_in_brief(holder_id).await;
+        if holder.is_ok_and(|(_, plan)| is_agents(&plan)) {
+            Some(advice)
+        } else {
+            Some("That run is not yours to resume or withdraw, so tell the person.")
+        }
     }
 }
 

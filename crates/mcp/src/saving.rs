@@ -13,7 +13,7 @@ use tapline_host::write_new_file;
 use crate::notes::Note;
 use crate::repeats::single_call;
 use crate::reply::{Refusal, Reply};
-use crate::running::ADMITTED;
+use crate::running::is_agents;
 use crate::tools::SaveWorkflow;
 use crate::turns::Turn;
 use crate::{Server, folder};
@@ -35,7 +35,7 @@ impl Server {
         let path = folder::new_workflow(&self.folder, &asked.path, skills)?;
         turn.wait().await?;
         let from_run = asked.from_run.filter(|name| !name.is_empty());
-        let first = from_run.map(|name| self.host.find_run(&name)).transpose()?;
+        let first = from_run.map(|name| self.host.run_named(&name)).transpose()?;
         let mut runs = self.runs_to_save(first.as_deref()).await?;
         if let Some((run, _)) = runs.iter().find(|(run, _)| run.waiting.is_some()) {
             return Err(Refusal::new(format!(
@@ -90,7 +90,7 @@ impl Server {
             let next = kept.last().map(|(next, _)| next);
             if next.is_none_or(|next| next.device == run.device) {
                 let (_, plan) = self.host.run_in_brief(&run.id).await?;
-                let is_agents = plan.settings.contains_key(ADMITTED);
+                let is_agents = is_agents(&plan);
                 if first.is_none() && next.is_some_and(|it| self.ends_sitting(&run, is_agents, it))
                 {
                     break;

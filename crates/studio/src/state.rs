@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use tapline_host::device::Device;
-use tapline_host::sim::RecordedPhone;
 use tapline_host::{Folder, Host};
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
@@ -63,15 +62,8 @@ impl Studio {
         Ok(self.host.phone(self.phone_name(name)?.as_deref()).await?)
     }
 
-    /// The host's name for the phone that a request names. Recorded screens are files, so they
-    /// must be in the folder unless the owner named them at the start.
+    /// The host's name for the phone that a request names.
     pub(crate) fn phone_name(&self, name: Option<&str>) -> Result<Option<String>, ApiError> {
-        let default = self.default_phone.as_deref();
-        let name = name.filter(|name| !name.is_empty()).or(default);
-        let dumps = name.filter(|_| name != default).and_then(|it| it.strip_prefix("recorded:"));
-        let Some(dumps) = dumps else { return Ok(name.map(str::to_owned)) };
-        let dumps = self.folder.existing(dumps)?;
-        RecordedPhone::check_files(&dumps, |file| self.folder.resolve(file).map(drop))?;
-        Ok(Some(format!("recorded:{}", dumps.display())))
+        Ok(self.folder.phone_name(name, self.default_phone.as_deref())?)
     }
 }

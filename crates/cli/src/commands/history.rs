@@ -1,18 +1,17 @@
-//! The commands that read and trim the store: `show`, `report` and `prune`.
+//! The commands that read stored runs: `show` and `report`.
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use jiff::{Span, ZonedDateTime};
 use serde_json::json;
 use tapline_host::store::RunFilter;
-use tapline_host::{Cursor, Host, HostError, report, write_file};
+use tapline_host::{Cursor, Host, report, write_file};
 
 use super::Context;
 use super::next_move::next_move;
 use crate::exit::Exit;
-use crate::output::{DIM, count, inline, print, print_json, print_json_line, styled};
+use crate::output::{DIM, inline, print, print_json, print_json_line, styled};
 use crate::shown::ShownRun;
 use crate::summary;
 
@@ -120,39 +119,6 @@ impl Report {
         } else {
             html.iter().chain(&self.junit).try_for_each(|path| print(path.display()))?;
         }
-        Ok(Exit::Completed)
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Prune {
-    /// How long ago a run must have ended, such as `30d`, `12h` or `0s`
-    #[arg(long, value_name = "AGE", default_value = "30d", value_parser = age)]
-    older_than: Span,
-}
-
-/// A bare number is days.
-fn age(text: &str) -> Result<Span, String> {
-    let span = text.parse::<Span>().or_else(|error| format!("{text}d").parse().map_err(|_| error));
-    span.ok()
-        .filter(|span| !span.is_negative())
-        .ok_or_else(|| "expected an age such as 30d, 12h or 0s".to_owned())
-}
-
-impl Prune {
-    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
-        let before = ZonedDateTime::now()
-            .checked_sub(self.older_than)
-            .context("--older-than is too long ago")?
-            .timestamp();
-        tapline_host::store::release_reserve(&context.options().config.store_path);
-        let store = context.host().existing_store()?;
-        let removed = store.map_or(Ok(0), |store| store.prune(before)).map_err(HostError::from)?;
-        if context.json {
-            print_json(&json!({ "removed": removed }))
-        } else {
-            print(format_args!("removed {}", count(removed, "run")))
-        }?;
         Ok(Exit::Completed)
     }
 }

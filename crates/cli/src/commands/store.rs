@@ -1,11 +1,13 @@
-//! The commands that look after the store: `backup` and `reconcile`.
+//! The commands that look after the store: `backup`, `reconcile` and `prune`.
 
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
+use jiff::{Span, ZonedDateTime};
 use serde_json::json;
-use tapline_host::store::{MarkedAction, SqliteStore};
+use tapline_host::model::StoreError;
+use tapline_host::store::{MarkedAction, SqliteStore, release_reserve};
 use tapline_host::{Host, HostError};
 
 use super::Context;
@@ -79,10 +81,7 @@ impl Reconcile {
         Ok(Exit::Unavailable)
     }
 
-    fn lost_by(
-        &self,
-        store: &SqliteStore,
-    ) -> Result<Vec<MarkedAction>, tapline_host::model::StoreError> {
+    fn lost_by(&self, store: &SqliteStore) -> Result<Vec<MarkedAction>, StoreError> {
         if self.accept { store.accept_loss(&person::name()) } else { store.lost_actions() }
     }
 }
@@ -96,4 +95,40 @@ fn line(action: &MarkedAction) -> String {
         call.call,
         values.collect::<String>()
     ))
+}
+
+#[derive(Args)]
+pub(crate) struct Prune {
+    /// How long ago a run must have ended, such as `30d`, `12h` or `0s`
+    #[arg(long, value_name = "AGE", default_value = "30d", value_parser = age)]
+    older_than: Span,
+}
+
+/// A bare number is days.
+fn age(text: &str) -> Result<Span, String> {
+    let span = text.parse::<Span>().or_else(|error| format!("{text}d").parse().map_err(|_| error));
+    span.ok()
+        .filter(|span| !span.is_negative())
+        .ok_or_else(|| "expected an age such as 30d, 12h or 0s".to_owned())
+}
+
+impl Prune {
+    pub(crate) fn execute(self, context: &Context) -> Result<Exit> {
+        let before = ZonedDateTime::now()
+            .checked_sub(self.older_than)
+            .context("--older-than is too long ago")?
+            .timestamp();
+        let host = context.host();
+        // On a full disk, even opening the store needs room.
+        release_reserve(&host.options().config.store_path);
+        let store = host.existing_store()?;
+        let removed = store.map_or(Ok(0), |store| store.prune(before)).map_err(HostError::from)?;
+        tapline_mcp::prune_notes(&host)?;
+        if context.json {
+            print_json(&json!({ "removed": removed }))
+        } else {
+            print(format_args!("removed {}", count(removed, "run")))
+        }?;
+        Ok(Exit::Completed)
+    }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tapline_sim::Handset;
 
 use self::client::Client;
-use crate::desk::Desk;
+use crate::desk::{Desk, ask_server};
 
 #[test]
 fn a_line_that_is_no_request_gets_an_error_with_its_id_if_that_can_be_read() {
@@ -109,4 +109,16 @@ fn a_saved_tap_on_a_point_keeps_its_place_and_its_hold() {
     assert_eq!(steps[3]["args"], json!({ "point": point }));
     assert_eq!(steps[6]["args"]["hold_ms"], "100");
     desk.expect(0, "run lab.json -d sim");
+}
+
+#[test]
+fn a_note_about_a_run_is_pruned_with_it() {
+    let desk = Desk::new();
+    ask_server(desk.command("mcp -d sim"), "call_tool", client::tap("Lab"));
+    ask_server(desk.command("mcp"), "save_workflow", json!({ "path": "a.json", "task": "Open" }));
+    let notes = || desk.files("workflows/workflows.sqlite3-mcp").len();
+    desk.expect(0, "prune");
+    assert_eq!(notes(), 1);
+    desk.expect(0, "prune --older-than 0s");
+    assert_eq!(notes(), 0);
 }

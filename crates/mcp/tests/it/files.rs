@@ -40,3 +40,12 @@ async fn files_stay_inside_the_folder_and_none_is_replaced() {
     let inside = json!({ "path": agent.path("./mine.json") });
     assert_eq!(agent.get("run_workflow", inside).await["status"], "completed");
 }
+
+#[tokio::test(start_paused = true)]
+async fn recorded_screens_are_sought_in_the_servers_folder() {
+    let agent = Agent::new();
+    let node = r#"<node text="Saved" class="android.widget.TextView" bounds="[0,0][90,90]"/>"#;
+    fs::write(agent.path("dump.xml"), format!("<hierarchy>{node}</hierarchy>")).unwrap();
+    let reply = agent.ask("read_screen", json!({ "phone": "recorded:dump.xml" })).await;
+    assert!(!reply.is_error() && reply.text().contains("Saved"), "{}", reply.text());
+}

@@ -30,7 +30,9 @@ async fn a_payment_waits_for_a_person_even_on_a_host_that_approves() {
     for verb in ["approve", "resolve", "answer", "cancel"] {
         agent.is_refused(verb, resume.clone(), "no tool").await;
     }
-    agent.is_refused("call_tool", json!({ "tool": "press_back" }), id(&run)).await;
+    for words in [id(&run), "resume_run", "withdraw_run"] {
+        agent.is_refused("call_tool", json!({ "tool": "press_back" }), words).await;
+    }
     agent
         .is_refused("save_workflow", json!({ "path": "a.json", "task": "A" }), "still waits")
         .await;
@@ -115,7 +117,10 @@ async fn a_persons_run_is_not_the_agents_to_resume() {
     let agent = Agent::new();
     agent.write("ask.json", &workflow(json!([{ "id": "q", "kind": "input", "prompt": "Which?" }])));
     let plan = agent.host.load(&agent.path("ask.json")).unwrap().into_plan().unwrap();
-    let run = agent.host.start(plan, &agent.sim(), Start::with(Variables::new())).await.unwrap();
+    let start = Start::with(Variables::new()).id("invoice-10");
+    let run = agent.host.start(plan, &agent.sim(), start).await.unwrap();
+    agent.is_refused("call_tool", json!({ "tool": "press_back" }), "not yours").await;
+    agent.is_refused("show_run", json!({ "run": "invoice-1" }), "give a key in full").await;
     agent.is_refused("resume_run", json!({ "run": run.id }), "a person began this run").await;
     agent.is_refused("withdraw_run", json!({ "run": run.id }), "a person began this run").await;
     let shown = agent.get("show_run", json!({ "run": run.id })).await;
