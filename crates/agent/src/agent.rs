@@ -5,6 +5,7 @@ use std::fmt;
 
 use async_trait::async_trait;
 use tapline_device::Fingerprint;
+use tapline_model::quoting::quote;
 use tapline_model::{
     CallResult, Step, StepKind, Suspended, Task, TaskOutcome, TaskRunner, Thought, ToolCall,
     ToolExecutor, Variables,
@@ -21,7 +22,6 @@ use crate::screen::Screen;
 use crate::sight::Sight;
 use crate::toolbox::Toolbox;
 use crate::{AgentError, Mode, ModelConfig};
-use tapline_model::quoting::quote;
 
 const MAX_UNUSABLE_IN_A_ROW: u32 = 3;
 const MAX_EARLY_DONES: u32 = 3;

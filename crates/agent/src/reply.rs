@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use tapline_device::{Element, Selector, text};
 use tapline_model::catalog::{self, ToolSpec, Trait};
+use tapline_model::quoting::{clip, cut, name, quote};
 use tapline_model::{Args, Severity, Thought, ToolCall, template};
 
 use crate::history::{MAX_NOTE_CHARS, MAX_REASON_CHARS};
@@ -12,7 +13,6 @@ use crate::protocol::Answer;
 use crate::screen::{Purpose, Screen};
 use crate::sight::Sight;
 use crate::toolbox::{DONE, GIVE_UP, NOTE, OTHER_TOOL, REASON, Toolbox, number_key};
-use tapline_model::quoting::{clip, cut, name, quote};
 
 const MAX_MESSAGE_CHARS: usize = 2_000;
 const MAX_PROBLEM_CHARS: usize = 300;

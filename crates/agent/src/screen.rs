@@ -3,9 +3,8 @@
 use std::fmt;
 
 use tapline_device::{Element, Scene, Suggester, text};
-use tapline_model::{Args, template};
-
-use tapline_model::quoting::{describe, name, quote};
+use tapline_model::Args;
+use tapline_model::quoting::{self, describe, name, quote};
 
 const MAX_LINES: usize = 200;
 const MAX_LABEL_CHARS: usize = 120;
@@ -56,6 +55,7 @@ impl<'a> Screen<'a> {
 
     /// The fields of a selector that finds `element` on the real, unredacted screen.
     pub(crate) fn selector(&self, element: Element<'a>, purpose: Purpose) -> Args {
+        let is_quotable = |label: &str| quoting::is_quotable(label, MAX_LABEL_CHARS);
         let suggester = Suggester::new(self.scene).quoting_only(is_quotable);
         let selector = match purpose {
             Purpose::Touch => suggester.selector_for(suggester.part_to_touch(element)),
@@ -69,10 +69,6 @@ impl<'a> Screen<'a> {
             Args::from([("node_id".to_owned(), element.node_id())])
         }
     }
-}
-
-fn is_quotable(label: &str) -> bool {
-    label.chars().count() <= MAX_LABEL_CHARS && template::is_quotable(label)
 }
 
 impl fmt::Display for Screen<'_> {

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use tapline_device::text;
-use tapline_model::{Skill, SkillKind, Step, Task};
-
 use tapline_model::quoting::{clip, cut};
+use tapline_model::{Skill, SkillKind, Step, Task};
 
 const MAX_SKILLS: usize = 3;
 const MAX_SKILL_CHARS: usize = 4_000;

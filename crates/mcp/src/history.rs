@@ -72,7 +72,7 @@ impl Server {
         for (key, value) in details.iter().filter(|(_, value)| !is_blank(value)) {
             view[key] = grants.value(value);
         }
-        if let Some(waiting) = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) {
+        if let Some(waiting) = run.open_question() {
             view["person_runs"] = self.commands_for(waiting, &run.id).into();
             view["next"] = "Only a person can decide. Show them the question and `person_runs`, \
                             and call resume_run once they have. The phone is held until then, \

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 use tapline_host::device::{Device, Scene, Suggester};
 use tapline_host::model::catalog::{ArgRole, ToolSpec, Trait};
-use tapline_host::model::quoting::{describe, quote};
+use tapline_host::model::quoting::{describe, is_quotable, quote};
 use tapline_host::model::tools::screenshots::{Picture, PictureError};
-use tapline_host::model::{Catalog, Origin, template};
+use tapline_host::model::{Catalog, Origin};
 use tapline_host::policy::Verdict;
 
 use crate::Server;
@@ -130,7 +130,7 @@ fn in_words(scene: &Scene) -> String {
     if scene.keyboard().is_shown() {
         words += ", keyboard up";
     }
-    let suggester = Suggester::new(scene).quoting_only(is_quotable);
+    let suggester = Suggester::new(scene).quoting_only(|label| is_quotable(label, MAX_LABEL_CHARS));
     let mut shown = scene.elements().filter(|it| it.is_notable() && it.is_shown());
     for element in shown.by_ref().take(MAX_ELEMENTS) {
         let selector = suggester.selector_for(element);
@@ -145,10 +145,6 @@ fn in_words(scene: &Scene) -> String {
         );
     }
     words
-}
-
-fn is_quotable(label: &str) -> bool {
-    label.chars().count() <= MAX_LABEL_CHARS && template::is_quotable(label)
 }
 
 #[cfg(test)]

@@ -114,13 +114,13 @@ impl Server {
         turn.wait().await?;
         let (run, _) = self.own_run(&run_id, "cancel", "ends").await?;
         // Ending it would bury the question, and the action might then be sent again.
-        if run.waiting.is_some_and(|waiting| waiting.reason == WaitReason::InDoubt) {
+        if run.waiting.as_ref().is_some_and(|waiting| waiting.reason == WaitReason::InDoubt) {
             let command = self.command("resolve", &run_id);
             return Err(Refusal::new(format!(
                 "this run's last action may have happened, which only a person can settle: {command}"
             )));
         }
-        if run.status == RunStatus::Running && !run.interrupted {
+        if run.is_driven() {
             return Err(Refusal::new("another process is driving this run"));
         }
         let run = self.host.cancel(&run_id, "its agent").await?;

@@ -5,6 +5,8 @@ use std::iter::once;
 use serde_json::Value;
 use tapline_device::Element;
 
+use crate::template;
+
 /// `text` on one line, cut after `limit` characters.
 pub fn clip(text: &str, limit: usize) -> String {
     cut(tidied(text), limit)
@@ -30,6 +32,11 @@ pub fn quote(text: &str, limit: usize) -> String {
     let lines = text.split("\r\n").flat_map(|part| part.split(BREAKS));
     let chars = lines.flat_map(|line| once('\n').chain(tidied(line))).skip(1);
     Value::String(cut(chars, limit)).to_string()
+}
+
+/// Whether a selector for a model may name `label`. One that is cut at `limit` would not match.
+pub fn is_quotable(label: &str, limit: usize) -> bool {
+    label.chars().count() <= limit && template::is_quotable(label)
 }
 
 /// A class, id or package: bare if it looks like one, since an app can put anything there.

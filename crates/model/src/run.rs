@@ -89,6 +89,18 @@ impl Run {
             .any(|call| call.delivered && call.guarded)
     }
 
+    /// Whether a live process is driving it.
+    #[doc(hidden)]
+    pub fn is_driven(&self) -> bool {
+        !self.status.has_ended() && !self.interrupted && self.waiting.is_none()
+    }
+
+    /// What it asks, unless a person has decided that already.
+    #[doc(hidden)]
+    pub fn open_question(&self) -> Option<&Waiting> {
+        self.waiting.as_ref().filter(|waiting| waiting.decision.is_none())
+    }
+
     /// Whether it tries only a part of its workflow.
     #[doc(hidden)]
     pub fn is_partial(&self) -> bool {

@@ -130,7 +130,7 @@ async fn open_approvals(host: &Host, run_ids: Vec<String>) -> Result<Vec<Questio
     let mut questions = Vec::new();
     for run_id in run_ids {
         let (run, _) = host.run_in_brief(&run_id).await?;
-        let open = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none());
+        let open = run.open_question();
         let Some(waiting) = open.filter(|waiting| waiting.reason == WaitReason::Approval) else {
             bail!("run {run_id} is {}, so nothing was approved", summary::status(&run));
         };

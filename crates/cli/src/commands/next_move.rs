@@ -11,7 +11,7 @@ pub(crate) fn next_move(context: &Context, run: &Run, flags: &str) -> Option<Str
         return None;
     }
     let resume = context.command("resume", &run.id) + flags;
-    let Some(waiting) = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none()) else {
+    let Some(waiting) = run.open_question() else {
         return Some(format!("to go on: {resume}"));
     };
     let line = |(case, command): (Option<&str>, String)| {

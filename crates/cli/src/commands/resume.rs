@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use tapline_host::maestro::parameter_name;
-use tapline_host::model::{Plan, Run};
+use tapline_host::model::Plan;
 use tapline_host::store::RunFilter;
 
 use super::Context;
@@ -73,7 +73,7 @@ impl ResumeRun {
 async fn resume_all(context: &Context, attendant: Attendant<'_>) -> Result<Exit> {
     let mut run_ids = Vec::new();
     for run in attendant.host.runs(&RunFilter::default().unfinished())?.into_iter().rev() {
-        if is_live(&run) {
+        if run.is_driven() {
             tell(inline(&format!("run {} is left to the process that drives it", run.id)));
         } else {
             run_ids.push(run.id);
@@ -83,10 +83,6 @@ async fn resume_all(context: &Context, attendant: Attendant<'_>) -> Result<Exit>
         tell("there is no run to go on with");
     }
     Queue::new(attendant, &run_ids).await?.resume(context, true).await
-}
-
-fn is_live(run: &Run) -> bool {
-    run.waiting.is_none() && !run.interrupted
 }
 
 /// Runs that are to be resumed one after the other.

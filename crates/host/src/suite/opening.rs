@@ -124,7 +124,7 @@ impl Host {
             {
                 return refuse(&format!("has run with another `{name}`"));
             }
-            if !run.status.has_ended() && !run.interrupted && run.waiting.is_none() {
+            if run.is_driven() {
                 let why = format!("another process is running suite {suite_id}, in run {run_id}");
                 return Err(HostError::Unavailable(why));
             }

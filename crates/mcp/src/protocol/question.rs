@@ -25,7 +25,7 @@ impl Question {
     /// What `run` asks, if a form can settle it. MCP forbids asking for a secret in a form, and a
     /// doubt is settled beside the phone's present screen.
     pub(crate) fn of(run: &Run, grants: &Grants) -> Option<Self> {
-        let waiting = run.waiting.as_ref().filter(|waiting| waiting.decision.is_none())?;
+        let waiting = run.open_question()?;
         let is_approval = match waiting.reason {
             WaitReason::Approval => true,
             WaitReason::Input if waiting.secret.is_none() => false,

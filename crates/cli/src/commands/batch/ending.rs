@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tapline_host::HostError;
 use tapline_host::batch::{Batch, Cause, Counts, Failures, Hold};
 use tapline_host::maestro::parameter_name;
-use tapline_host::model::{StoreError, WaitReason};
+use tapline_host::model::{StoreError, WaitReason, Waiting};
 use tapline_host::runner::RunError;
 
 use super::meter::{hold_line, tally};
@@ -140,16 +140,16 @@ fn tell_what_is_not_retried(Failures { denied, half_done, .. }: &Failures, noun:
     }
 }
 
+fn open_question(hold: &Hold) -> Option<&Waiting> {
+    hold.run.as_ref()?.open_question()
+}
+
 fn is_waiting(hold: &Hold) -> bool {
-    let waiting = hold.run.as_ref().and_then(|run| run.waiting.as_ref());
-    waiting.is_some_and(|waiting| waiting.decision.is_none())
+    open_question(hold).is_some()
 }
 
 fn waits_for_row_approval(hold: &Hold) -> bool {
-    let waiting = hold.run.as_ref().and_then(|run| run.waiting.as_ref());
-    hold.row.is_some()
-        && is_waiting(hold)
-        && waiting.is_some_and(|it| it.reason == WaitReason::Approval)
+    hold.row.is_some() && open_question(hold).is_some_and(|it| it.reason == WaitReason::Approval)
 }
 
 fn approval_command(asked: &RunBatch, context: &Context, given: &Given) -> String {
@@ -196,7 +196,7 @@ fn advise(hold: &Hold, context: &Context) {
         tell(format_args!(
             "  look at the phone, then: {resume} --anyway\n  or give it up: {cancel}"
         ));
-    } else if let Some(waiting) = run.waiting.as_ref().filter(|_| is_waiting(hold)) {
+    } else if let Some(waiting) = run.open_question() {
         tell(summary::question(waiting));
         // The batch resumes it, with the secrets that `resume` would need again.
         for (case, command) in answers(context, &run.id, waiting) {

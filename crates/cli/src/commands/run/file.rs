@@ -75,7 +75,7 @@ impl RunFile {
             match self.difference_from(unfinished) {
                 None => return self.go_on_with(run, &mut attendant).await,
                 // The other process has the phone, so the start below is refused.
-                Some(_) if is_driven(run) => {}
+                Some(_) if run.is_driven() => {}
                 Some(difference) => bail!(
                     "run {} of this job is unfinished, and {difference}. Finish it as it began \
                      with `{}`, or see what it has done with `{}` and {}",
@@ -125,9 +125,9 @@ impl RunFile {
         let state = if run.interrupted { "interrupted" } else { "unfinished" };
         if run.status.has_ended() {
             note(&format!("run {} has ended already, so nothing is sent", run.id));
-        } else if self.id.is_some() && !is_driven(run) {
+        } else if self.id.is_some() && !run.is_driven() {
             note(&format!("going on with the {state} run {}", run.id));
-        } else if !is_driven(run) {
+        } else if !run.is_driven() {
             note(&format!("going on with the {state} run {}; --new starts afresh", run.id));
         }
         let (_, plan) = attendant.host.run_in_brief(&run.id).await?;
@@ -138,14 +138,9 @@ impl RunFile {
 
 /// Cancelling fences a run's last command, and keeps the next `run` from taking the run up.
 async fn cancel_abandoned(attendant: &Attendant<'_>, earlier: &[Unfinished]) -> Result<()> {
-    for Unfinished { run, .. } in earlier.iter().filter(|it| !is_driven(&it.run)) {
+    for Unfinished { run, .. } in earlier.iter().filter(|it| !it.run.is_driven()) {
         attendant.host.cancel(&run.id, &person::name()).await?;
         note(&format!("cancelled the unfinished run {}", run.id));
     }
     Ok(())
-}
-
-/// Whether a live process has the unfinished `run`.
-fn is_driven(run: &Run) -> bool {
-    !run.interrupted && run.waiting.is_none()
 }
