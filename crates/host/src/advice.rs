@@ -1,4 +1,11 @@
-//! Commands that a person is told to type.
+//! What a person is told to type.
+
+use tapline_device::text::did_you_mean;
+
+/// The end of an error about `typed`, if one of the `known` names is close to it.
+pub(crate) fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(typed, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}
 
 /// `word` as it must be typed in this system's shell.
 pub fn shell_word(word: &str) -> String {

@@ -44,6 +44,7 @@ mod refusals;
 mod repeats;
 mod request;
 mod results;
+mod setup;
 mod submission;
 mod sums;
 mod typing;
@@ -210,11 +211,12 @@ impl Batch {
         let Shared { board, book, .. } = &*self.shared;
         let mut failures = Failures { retriable: self.counts().failed, ..Failures::default() };
         for (index, key) in board.unsettled() {
-            let has_failed = board.slot(index).status == RowStatus::Failed;
-            let Some(booked) = book.row(key)? else { continue };
-            if !has_failed || matching::is_retriable(&booked) {
+            if board.slot(index).status != RowStatus::Failed {
                 continue;
             }
+            let Some(booked) = book.row(key)?.filter(|row| !matching::is_retriable(row)) else {
+                continue;
+            };
             failures.retriable -= 1;
             match booked.denial {
                 Some(denial) => failures.denied.push((self.shared.number(index), denial)),

@@ -35,6 +35,7 @@
 mod adhoc;
 mod advice;
 pub mod batch;
+mod decisions;
 mod driver;
 mod error;
 mod events;
@@ -44,6 +45,7 @@ mod guarded;
 mod history;
 mod inputs;
 mod jobs;
+mod keys;
 mod load;
 #[cfg_attr(not(feature = "http"), path = "notify_absent.rs")]
 mod notify;
@@ -51,7 +53,7 @@ mod options;
 mod parameters;
 mod phones;
 mod planner;
-mod questions;
+mod policy_file;
 mod recordings;
 mod rows;
 mod runs;
@@ -80,8 +82,10 @@ pub use files::{read_file, write_file, write_new_file};
 pub use folder::Folder;
 pub use inputs::Inputs;
 #[doc(hidden)]
-pub use jobs::{Unfinished, is_of_fleet};
-pub use load::{Loaded, load_policy, load_policy_with};
+pub use jobs::Unfinished;
+#[doc(hidden)]
+pub use keys::is_of_fleet;
+pub use load::Loaded;
 #[doc(hidden)]
 pub use options::default_catalog;
 pub use options::{Model, ModelChoice, ModelMode, Options};
@@ -90,6 +94,7 @@ pub use parameters::{masking_environment, parameter_value, with_inputs_from};
 pub use parameters::{missing_secrets, parameters, secret_variable};
 #[doc(hidden)]
 pub use phones::is_simulated;
+pub use policy_file::load_policy;
 pub use rows::{HiddenRows, Row, RowOptions, Rows};
 pub use saved::write_saved;
 pub use screen::{ListedElement, Listing};

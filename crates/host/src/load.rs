@@ -6,14 +6,13 @@ use std::fmt;
 use std::path::Path;
 
 use tapline_maestro::{is_yaml, parameter_name};
-use tapline_model::{Catalog, JsonPath, Plan, Problem, StepKind};
-use tapline_policy::Policy;
-use tapline_schema::{Diagnostic, Document, FileError, parse_json};
+use tapline_model::{JsonPath, Plan, Problem, StepKind};
+use tapline_schema::{Diagnostic, Document, FileError};
 
 use crate::files::folder_of;
 use crate::options::Pinned;
 use crate::skills::Shelf;
-use crate::{Host, HostError, Inputs, default_catalog, read_file, recordings};
+use crate::{Host, HostError, Inputs, read_file, recordings};
 
 /// A workflow file with its skills and recordings, and everything that is wrong with any of them.
 pub struct Loaded {
@@ -183,28 +182,5 @@ impl Host {
         }
         files.insert(0, Checked::Workflow(name.to_owned(), Box::new(document)));
         Ok(Loaded { files, plan })
-    }
-}
-
-/// The preset `default` or `strict`, or else the policy in the file of that name.
-pub fn load_policy(name: &Path) -> Result<Policy, HostError> {
-    load_policy_with(&default_catalog(), name)
-}
-
-/// Like [`load_policy`], for rules that may name any tool of `catalog`.
-pub fn load_policy_with(catalog: &Catalog, name: &Path) -> Result<Policy, HostError> {
-    match name.to_str() {
-        Some("default") => Ok(Policy::default()),
-        Some("strict") => Ok(Policy::strict()),
-        _ if !name.exists() => Err(HostError::Usage(format!(
-            "the policy `{}` is not `default`, `strict` or a file",
-            name.display()
-        ))),
-        _ => {
-            let shown = name.display().to_string();
-            let json = parse_json(&shown, &read_file(name)?)?;
-            Policy::from_json_with(catalog, &json)
-                .map_err(|error| HostError::Usage(format!("{shown}: {error}")))
-        }
     }
 }

@@ -11,6 +11,7 @@ use crate::{Host, HostError};
 const PAUSE_BEFORE_RETRY: Duration = Duration::from_secs(1);
 
 impl Host {
+    /// Refuses a webhook that can never be posted to.
     #[doc(hidden)]
     pub fn check_webhook(&self) -> Result<(), HostError> {
         let checked = self.options.webhook.as_deref().map(Webhook::new).transpose();

@@ -5,6 +5,7 @@ use tapline_model::Run;
 use crate::{Host, HostError};
 
 impl Host {
+    /// Refuses a webhook that can never be posted to.
     #[doc(hidden)]
     pub fn check_webhook(&self) -> Result<(), HostError> {
         if self.options.webhook.is_none() {

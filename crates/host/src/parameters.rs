@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::env;
 
-use tapline_device::text::did_you_mean;
 use tapline_model::{Definition, Parameter, Variables, template};
 use tapline_policy::Secrets;
 use tapline_workbook::Value as Stored;
 
 use crate::HostError;
+use crate::advice::suggestion;
 use crate::values::{Spelling, Unfit, in_form};
 
 /// The environment variable from which the secret `name` is taken.
@@ -60,10 +60,8 @@ pub fn parameters(
     let mut variables = Variables::new();
     for (name, value) in given {
         if !known().any(|known| known == name) {
-            let hint =
-                did_you_mean(&name, known()).map(|meant| format!("; did you mean `{meant}`?"));
-            let message =
-                format!("`{}` has no parameter `{name}`{}", workflow.id, hint.unwrap_or_default());
+            let hint = suggestion(&name, known());
+            let message = format!("`{}` has no parameter `{name}`{hint}", workflow.id);
             return Err(HostError::Usage(message));
         }
         let value = parameter_value(workflow, &name, &value)?;

@@ -1,5 +1,7 @@
 //! Opening phones by name.
 
+mod several;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +12,7 @@ use tapline_model::{Plan, Run};
 use tapline_runner::RunError;
 use tapline_sim::{RecordedPhone, SimDriver, SimPhone};
 
+pub(crate) use self::several::{Names, Opened};
 use crate::driver::jar_path;
 use crate::files::slug;
 use crate::options::Pinned;

@@ -1,11 +1,11 @@
-//! Starting, resuming, deciding and retrying runs.
+//! Starting, resuming and retrying runs.
 
 use std::sync::Arc;
 
 use tapline_android_adb::Driver;
 use tapline_device::Device;
 use tapline_maestro::DEVICE_PARAMETER;
-use tapline_model::{Decision, Plan, Run, Store, Variables, WaitReason};
+use tapline_model::{Plan, Run, Store, Variables};
 use tapline_runner::{MemoryStore, Resume, RetryFrom, RunError, Runner, Start};
 use tapline_script::JavaScript;
 
@@ -129,47 +129,6 @@ impl Host {
         let outcome =
             relay.after(runner.retry(run_id, device.as_ref(), from.plan(plan.clone())).await);
         self.wrap_up(&plan, None, outcome).await
-    }
-
-    /// Records who answered a waiting run, and how.
-    pub async fn decide(
-        &self,
-        run_id: &str,
-        decision: Decision,
-        by: &str,
-    ) -> Result<Run, HostError> {
-        let (run, plan) = self.run_in_brief(run_id).await?;
-        let device =
-            (decision == Decision::NotDone).then(|| self.phone_of(&run, &plan)).transpose()?;
-        let relay = Relay::from_now(self, run_id)?;
-        let runner = Runner::new(self.store()?);
-        Ok(relay.after(runner.decide(run_id, decision, by, device.as_deref()).await)?)
-    }
-
-    /// Records who denied a waiting run's call, and why.
-    pub async fn deny(&self, run_id: &str, by: &str, reason: &str) -> Result<Run, HostError> {
-        let relay = Relay::from_now(self, run_id)?;
-        Ok(relay.after(Runner::new(self.store()?).deny(run_id, by, reason).await)?)
-    }
-
-    /// Ends a run, whether or not a process is driving it.
-    pub async fn cancel(&self, run_id: &str, by: &str) -> Result<Run, HostError> {
-        let (before, plan) = self.run_in_brief(run_id).await?;
-        let runner = Runner::new(self.store()?).config(self.options.config.clone());
-        let relay = Relay::from_now(self, run_id)?;
-        let run = relay.after(runner.cancel(run_id, by).await)?;
-        // The process that drives a live run tells of its end.
-        if before.interrupted || before.waiting.is_some() {
-            self.notify(&run).await;
-        }
-        let is_in_doubt =
-            before.waiting.is_some_and(|waiting| waiting.reason == WaitReason::InDoubt);
-        if let (true, Ok(device)) = (before.interrupted || is_in_doubt, self.phone_of(&run, &plan))
-        {
-            // The run is cancelled, whatever becomes of this.
-            runner.fence(run_id, device.as_ref()).await.ok();
-        }
-        Ok(run)
     }
 
     /// Refuses work that may send a guarded action while the store is behind. The store would refuse

@@ -31,6 +31,7 @@
 mod attempt;
 mod board;
 mod files;
+mod loading;
 mod opening;
 mod outcome;
 mod reports;

@@ -13,6 +13,7 @@ use crate::rows::dates_in;
 /// The order of the parts in a date such as `03/04/26`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DateOrder {
     /// That is 3 April 2026.
     DayMonthYear,

@@ -8,9 +8,9 @@ use tapline_store::{BatchBook, BookedRow, RowKey};
 
 use super::RowStatus;
 use super::board::Slot;
-use super::opening::Names;
 use super::refusals::{Refusals, in_words};
 use super::submission::FLEET;
+use crate::phones::Names;
 use crate::rows::Lookalikes;
 use crate::{HostError, Rows};
 
@@ -62,7 +62,8 @@ pub(super) fn standing(booked: &BookedRow) -> String {
     }
 }
 
-fn is_open_job(run: &Run) -> bool {
+/// Whether `run` stands for a fleet's job whose end is not known.
+pub(super) fn is_open_job(run: &Run) -> bool {
     run.device == FLEET && !run.status.has_ended()
 }
 

@@ -1,11 +1,7 @@
 //! From a request to a batch that is ready to run. Nothing here acts on a phone.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
-use tapline_android_adb::AdbError;
-use tapline_device::{Device, DeviceError};
 use tapline_model::{Plan, Run, Variables};
 use tapline_store::BatchBook;
 
@@ -14,21 +10,8 @@ use super::board::{Board, Slot};
 use super::matching::{self, Matched, Rules};
 use super::worker::Worker;
 use super::{Batch, Cause, Hold, Request, RowStatus, Shared, repeats};
-use crate::{ErrorKind, Host, HostError, Rows};
-
-/// A phone's name, and the phone unless it cannot be used.
-type Opened = (String, Result<Arc<dyn Device>, HostError>);
-
-/// The name under which each phone was opened, by its identity.
-#[derive(Default)]
-pub(crate) struct Names(HashMap<String, String>);
-
-impl Names {
-    /// What `run`'s phone is called now. A wireless one may have come back on another port.
-    pub(crate) fn of<'a>(&'a self, run: &'a Run) -> &'a str {
-        run.phone.as_ref().and_then(|identity| self.0.get(identity)).unwrap_or(&run.device)
-    }
-}
+use crate::phones::{Names, Opened};
+use crate::{Host, HostError, Rows};
 
 impl Request {
     fn rules(&self, is_guarded: bool) -> Rules {
@@ -114,29 +97,15 @@ impl Host {
             book,
             phones,
         });
-        let own_row = |place| shared.request.rows.is_none().then_some(place);
-        let workers = opened.into_iter().enumerate();
-        let mut workers: Vec<_> = workers
-            .map(|(place, (name, phone))| Worker::new(name, phone, own_row(place)))
-            .collect();
-        let mut stranded = Vec::new();
-        for (index, run) in begun {
-            match workers.iter_mut().find(|worker| worker.name() == names.of(&run)) {
-                Some(worker) => worker.adopt(index, run.id),
-                None => stranded.push(Hold {
-                    device: run.device.clone(),
-                    row: Some(shared.number(index)),
-                    run: Some(run),
-                    cause: Cause::NotGiven,
-                }),
-            }
-        }
+        let (workers, stranded) = assign(&shared, opened, &names, begun);
         if let [first, others @ ..] = &changed[..] {
-            let more = Some(others.len()).filter(|&more| more > 0);
+            let more = match others.len() {
+                0 => String::new(),
+                count => format!(" and {count} more"),
+            };
+            let row = shared.number(*first);
             self.remark(&format!(
-                "row {}{} changed after being run, and will not be run again",
-                shared.number(*first),
-                more.map(|more| format!(" and {more} more")).unwrap_or_default()
+                "row {row}{more} changed after being run, and will not be run again"
             ));
         }
         let not_retried = not_retried.into_iter().map(|index| shared.number(index)).collect();
@@ -168,60 +137,6 @@ impl Host {
         self.check(&request.plan, &variables)
     }
 
-    /// Opens each of the phones that are `given` once, or the default one if none is.
-    pub(crate) async fn open_phones(
-        &self,
-        given: &[String],
-    ) -> Result<(Vec<Opened>, Names), HostError> {
-        let mut names = Vec::new();
-        for name in given {
-            if name != "all" {
-                names.push(Some(name.clone()));
-                continue;
-            }
-            let attached = self.attached_phones().await?;
-            if attached.is_empty() {
-                return Err(AdbError::NoPhone.into());
-            }
-            names.extend(attached.into_iter().map(|phone| Some(phone.serial)));
-        }
-        if names.is_empty() {
-            names.push(None);
-        }
-
-        let found = join_all(names.iter().map(|name| self.answering(name.as_deref()))).await;
-        let mut opened: Vec<Opened> = Vec::new();
-        let mut by_identity = Names::default();
-        for (name, phone) in names.into_iter().zip(found) {
-            let (name, phone) = match (name, phone) {
-                (_, Ok(phone)) => (phone.id().to_owned(), Ok(phone)),
-                (_, Err(error)) if error.kind() == ErrorKind::Usage => return Err(error),
-                (name, Err(error)) => (name.unwrap_or_default(), Err(error)),
-            };
-            // One phone may be attached twice, as by cable and by Wi-Fi.
-            if let Ok(phone) = &phone
-                && let Ok(Some(identity)) = phone.identity().await
-                && *by_identity.0.entry(identity).or_insert_with(|| name.clone()) != name
-            {
-                self.remark(&format!("{name} is a phone that was given already, and counts once"));
-                continue;
-            }
-            if opened.iter().all(|(known, _)| *known != name) {
-                opened.push((name, phone));
-            }
-        }
-        Ok((opened, by_identity))
-    }
-
-    /// Opens a phone unless it is away, so that no row is bound to one that cannot run it.
-    pub(super) async fn answering(&self, name: Option<&str>) -> Result<Arc<dyn Device>, HostError> {
-        let phone = self.phone(name).await?;
-        match phone.obstacle().await {
-            Err(lost @ DeviceError::Lost(_)) => Err(lost.into()),
-            _ => Ok(phone),
-        }
-    }
-
     /// Cancels the unfinished runs of a batch, and forgets its rows.
     pub(super) async fn start_over(&self, book: &BatchBook) -> Result<(), HostError> {
         let mut unfinished = Vec::new();
@@ -233,6 +148,34 @@ impl Host {
         }
         Ok(book.start_over(repeats::window_start())?)
     }
+}
+
+/// A worker for each phone, with the rows that were `begun` on it, and a hold for each begun row
+/// whose phone is not among them.
+fn assign(
+    shared: &Shared,
+    opened: Vec<Opened>,
+    names: &Names,
+    begun: Vec<(usize, Run)>,
+) -> (Vec<Worker>, Vec<Hold>) {
+    let mut workers = Vec::new();
+    for (place, (name, phone)) in opened.into_iter().enumerate() {
+        let own_row = shared.request.rows.is_none().then_some(place);
+        workers.push(Worker::new(name, phone, own_row));
+    }
+    let mut stranded = Vec::new();
+    for (index, run) in begun {
+        match workers.iter_mut().find(|worker| worker.name() == names.of(&run)) {
+            Some(worker) => worker.adopt(index, run.id),
+            None => stranded.push(Hold {
+                device: run.device.clone(),
+                row: Some(shared.number(index)),
+                run: Some(run),
+                cause: Cause::NotGiven,
+            }),
+        }
+    }
+    (workers, stranded)
 }
 
 /// A run stores its open parameters, so `other` must not be `given` a secret of `owner` as one.

@@ -77,7 +77,7 @@ impl Submission {
     pub fn open_jobs(&self) -> Result<Vec<String>, HostError> {
         let mut ids = Vec::new();
         let mut collect = |BookedRow { run, .. }| {
-            if run.device == FLEET && !run.status.has_ended() {
+            if matching::is_open_job(&run) {
                 ids.push(run.id);
             }
         };

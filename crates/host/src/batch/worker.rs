@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapline_device::{Device, Obstacle};
-use tapline_model::{Plan, Run, RunStatus, StoreError, Variables};
+use tapline_model::{Run, RunStatus, StoreError, Variables};
 use tapline_runner::{Resume, RunError, Runner, Start};
 use tapline_store::RunFilter;
 use tokio::time::timeout;
 
 use super::matching::is_retriable;
-use super::{Cause, Hold, Notice, RowStatus, Shared};
+use super::{Cause, Hold, Notice, RowStatus, Shared, setup};
 use crate::history::KEY_COLUMN;
 use crate::{ErrorKind, Host, HostError};
 
@@ -90,16 +90,7 @@ impl Worker {
     /// Works for as long as it can, and then stands by for as long as another phone works.
     pub(super) async fn work(&mut self, shared: &Shared) {
         loop {
-            let was_waiting = |hold: &Hold| matches!(hold.cause, Cause::Waiting);
-            let halt = match (self.phone.clone(), self.hold.take_if(|hold| was_waiting(hold))) {
-                (Some(phone), _) if self.hold.is_none() => self.drive(shared, &*phone).await.err(),
-                (None, _) => match self.hold.take().map(|hold| hold.cause) {
-                    Some(Cause::Error(error)) => Some(Halt::Error(error)),
-                    _ => None,
-                },
-                _ => None,
-            };
-            if let Some(halt) = halt {
+            if let Err(halt) = self.drive_unless_held(shared).await {
                 self.halt(shared, halt);
             }
             shared.busy.send_modify(|busy| *busy -= 1);
@@ -108,6 +99,20 @@ impl Worker {
             }
             self.hold = None;
             shared.busy.send_modify(|busy| *busy += 1);
+        }
+    }
+
+    async fn drive_unless_held(&mut self, shared: &Shared) -> Result<(), Halt> {
+        // A person may have answered since.
+        self.hold.take_if(|hold| matches!(hold.cause, Cause::Waiting));
+        match self.phone.clone() {
+            Some(_) if self.hold.is_some() => Ok(()),
+            Some(phone) => self.drive(shared, &*phone).await,
+            // A phone that could not be opened halts like any other, so that it is told of.
+            None => match self.hold.take().map(|hold| hold.cause) {
+                Some(Cause::Error(error)) => Err(Halt::Error(error)),
+                _ => Ok(()),
+            },
         }
     }
 
@@ -133,8 +138,12 @@ impl Worker {
             } else if let Some((plan, variables)) =
                 request.setup.as_ref().filter(|_| !self.is_ready)
             {
-                set_up(host, phone, plan, variables).await?;
-                self.is_ready = true;
+                let run = setup::run(host, phone, plan, variables).await?;
+                match run.status {
+                    RunStatus::Completed => self.is_ready = true,
+                    status if status.has_failed() => return Err(Halt::SetupFailed(run.into())),
+                    _ => return Err(Halt::Waiting(run.into())),
+                }
             } else if let Some(index) = board.take(self.own_row) {
                 let started = self.start(shared, phone, index).await;
                 if started.is_err() && self.begun.is_empty() {
@@ -325,7 +334,8 @@ fn in_brief(host: &Host, run_id: &str) -> Option<Run> {
     host.runs(&RunFilter::default().id(run_id)).ok()?.pop()
 }
 
-async fn resume(
+/// Goes on with a row's or a setup's run.
+pub(super) async fn resume(
     host: &Host,
     phone: &dyn Device,
     run_id: &str,
@@ -338,33 +348,4 @@ async fn resume(
         return host.resume(run_id, resume).await;
     }
     host.resume_on(run_id, phone, resume).await
-}
-
-/// Runs the setup, unless it is the last thing that the phone did. So one that was killed goes on
-/// where it was, and one that a person saw through is not repeated.
-async fn set_up(
-    host: &Host,
-    phone: &dyn Device,
-    plan: &Plan,
-    variables: &Variables,
-) -> Result<(), Halt> {
-    let judge = |run: Run| match run.status {
-        RunStatus::Completed => Ok(()),
-        RunStatus::Failed | RunStatus::Cancelled => Err(Halt::SetupFailed(run.into())),
-        _ => Err(Halt::Waiting(run.into())),
-    };
-    let last = host.runs(&RunFilter::default().device(phone.id()).limit(1))?.pop();
-    if let Some(last) = last.filter(|last| last.definition_id == plan.workflow.id) {
-        let secrets = plan.workflow.secret_names();
-        let mut open = variables.iter().filter(|(name, _)| !secrets.contains(name.as_str()));
-        let is_same = open.all(|(name, value)| last.variables.get(name) == Some(value))
-            && host.run_in_brief(&last.id).await?.1.workflow == plan.workflow;
-        let is_usable = !matches!(last.status, RunStatus::Failed | RunStatus::Cancelled);
-        if is_same && is_usable {
-            return judge(resume(host, phone, &last.id, variables).await?);
-        } else if !last.status.has_ended() {
-            host.cancel(&last.id, "its batch, whose setup has changed").await?;
-        }
-    }
-    judge(host.start(plan.clone(), phone, Start::with(variables.clone())).await?)
 }

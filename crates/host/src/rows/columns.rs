@@ -6,6 +6,7 @@ use tapline_model::{Definition, Parameter};
 
 use super::table::Line;
 use super::{RowOptions, quoted};
+use crate::advice::suggestion;
 use crate::{secret_variable, shell_word};
 
 pub(super) struct Columns {
@@ -71,10 +72,6 @@ impl<'a> Sought<'a> {
             usize::from(self.names.iter().any(|&sought| did_you_mean(cell, [sought]).is_some()))
         }
     }
-}
-
-fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    did_you_mean(typed, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
 }
 
 /// Whether `heading` misspells `parameter`, or adds to it as "Amount (EUR)" does.

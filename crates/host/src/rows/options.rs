@@ -25,6 +25,7 @@ pub struct RowOptions {
 /// What becomes of the rows that a sheet hides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum HiddenRows {
     /// They are rows like any other.
     Run,

@@ -12,7 +12,7 @@ use super::attempt::{self, Attempt};
 use super::board::{Board, Slot};
 use super::selection::{self, Selection};
 use super::worker::Worker;
-use super::{Request, Shared, Suite, Test};
+use super::{Request, Shared, Suite, Test, loading};
 use crate::jobs::{changed_parameters, is_edited};
 use crate::{Host, HostError};
 
@@ -22,7 +22,8 @@ impl Host {
     /// Finds, selects and checks the tests, and opens the phones. It is an error if no test is
     /// selected, if one of them cannot run, or if no phone answers.
     pub async fn open_suite(&self, request: Request) -> Result<Suite, HostError> {
-        let Selection { tests, mut sequences } = selection::select(self, &request)?;
+        let Selection { candidates, mut sequences } = selection::select(self, &request)?;
+        let tests = loading::load(self, &request, candidates)?;
         for test in &tests {
             self.check_store(&test.plan)?;
         }
@@ -58,14 +59,7 @@ impl Host {
         let mut secrets = request.inputs.secret_values();
         secrets.extend(tests.iter().flat_map(Test::secrets));
         // One test may leave its secret on a screen that the next one reads.
-        let host = self.with(|options| {
-            for (name, value) in &secrets {
-                let secret = (name.clone(), as_text(value).into_owned());
-                if !options.hidden.contains(&secret) {
-                    options.hidden.push(secret);
-                }
-            }
-        });
+        let host = self.hiding(secrets.iter().map(|(name, it)| (name.clone(), as_text(it).into())));
         let id = request.resume.unwrap_or_else(|| Start::new_id().chars().take(ID_CHARS).collect());
         let board = Mutex::new(Board {
             slots,
