@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::commands::{
-    approve, batch, convert, decide, files, fleet, history, init, mcp, phones, resume, run, runs,
-    store, studio, test, tools,
+    adhoc, approve, batch, convert, decide, files, fleet, history, init, mcp, phones, resume,
+    retry, run, runs, store, studio, test, tools,
 };
 
 /// Runs JSON workflows on Android phones, and resumes them without repeating an action.
@@ -53,7 +53,7 @@ pub(crate) enum Command {
     /// Go on with an unfinished run, or with all of them
     Resume(resume::ResumeRun),
     /// Start a new run that takes over from a failed one
-    Retry(run::Retry),
+    Retry(retry::Retry),
     /// Run a workflow for each row of a CSV file or a workbook, or on each phone
     Batch(batch::RunBatch),
     /// Run files and folders of workflows and Maestro flows as a suite of tests
@@ -89,11 +89,11 @@ pub(crate) enum Command {
     /// List what is on the screen, with a selector for each element
     Screen(phones::Screen),
     /// Call one tool
-    Call(run::Call),
+    Call(adhoc::Call),
     /// List the tools, or show one's arguments
     Tools(tools::Tools),
     /// Have a model reach a goal
-    Do(run::DoGoal),
+    Do(adhoc::DoGoal),
     /// Print a workflow that repeats what a run did
     Export(convert::Export),
     /// Print the workflow for a TouchPilot trace or a Maestro flow

@@ -1,5 +1,6 @@
 //! What each command does.
 
+pub(crate) mod adhoc;
 pub(crate) mod approve;
 mod attend;
 pub(crate) mod batch;
@@ -11,11 +12,13 @@ pub(crate) mod fleet;
 pub(crate) mod history;
 pub(crate) mod init;
 mod junit_file;
+mod load;
 pub(crate) mod mcp;
 mod next_move;
 mod overwriting;
 pub(crate) mod phones;
 pub(crate) mod resume;
+pub(crate) mod retry;
 pub(crate) mod run;
 pub(crate) mod runs;
 mod same_command;
@@ -24,7 +27,7 @@ pub(crate) mod studio;
 pub(crate) mod test;
 pub(crate) mod tools;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -34,7 +37,7 @@ use self::junit_file::JunitFile;
 use self::overwriting::Named;
 use crate::args::{Command, Global};
 use crate::exit::Exit;
-use crate::output::{BOLD, inline, shell_word, styled, tell};
+use crate::output::{note, shell_word};
 
 /// What every command is given.
 pub(crate) struct Context {
@@ -54,9 +57,16 @@ impl Context {
         if let Some(store) = &self.store {
             options.config.store_path.clone_from(store);
         }
-        options.remarks = Some(Arc::new(|remark| {
-            tell(format_args!("{} {}", styled(BOLD, "note:"), inline(remark)))
-        }));
+        options.remarks = Some(Arc::new(note));
+        options
+    }
+
+    /// The options of a server, whose default store goes with the workflows in its `folder`.
+    pub(crate) fn options_in(&self, folder: &Path) -> Options {
+        let mut options = self.options();
+        if self.store.is_none() {
+            options.config.store_path = folder.join(&options.config.store_path);
+        }
         options
     }
 

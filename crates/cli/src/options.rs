@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use tapline_host::adb::Driver;
+use tapline_host::model::Decision;
 use tapline_host::runner::Screenshots;
 use tapline_host::{Inputs, Model, ModelChoice, ModelMode, Options, default_catalog, load_policy};
 
@@ -20,6 +21,46 @@ pub(crate) struct DeviceFlag {
     /// An adb serial, `sim`, `sim:NAME` or `recorded:DIR` [default: ANDROID_SERIAL, else the only phone]
     #[arg(short, long)]
     pub(crate) device: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct SerialFlag {
+    /// The serial that the run's phone has now. Another phone is refused
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) device: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct ByFlag {
+    /// Who decides, for the record [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+impl ByFlag {
+    pub(crate) fn name(&self) -> String {
+        self.by.clone().unwrap_or_else(person::name)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct DoubtFlags {
+    /// It happened: go on to check its effect
+    #[arg(long)]
+    done: bool,
+    /// It did not happen: send it again
+    #[arg(long)]
+    not_done: bool,
+}
+
+impl DoubtFlags {
+    pub(crate) fn decision(&self) -> Option<Decision> {
+        match (self.done, self.not_done) {
+            (true, _) => Some(Decision::Done),
+            (_, true) => Some(Decision::NotDone),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Args)]

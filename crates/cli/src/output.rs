@@ -6,7 +6,9 @@ use std::io::{self, ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+use tapline_host::HostError;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -35,6 +37,18 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
 /// Prints one line of JSON at once, so that the lines of several threads do not mix.
 pub(crate) fn print_json_line(value: &impl Serialize) -> Result<()> {
     print_verbatim(&serde_json::to_string(value)?)
+}
+
+/// Serialises a list one item at a time, since a batch may have a million rows.
+pub(crate) fn serialize_each<S: Serializer>(
+    items: impl Iterator<Item = Result<impl Serialize, HostError>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    for item in items {
+        list.serialize_element(&item.map_err(S::Error::custom)?)?;
+    }
+    list.end()
 }
 
 /// Writes JSON [`defused`]. The serialiser hands it whole characters.
@@ -87,6 +101,11 @@ fn unless_closed(written: io::Result<()>) -> Result<()> {
 pub(crate) fn tell(text: impl Display) {
     let line = format!("{}\n", defused(&text.to_string()).trim_end_matches('\n'));
     let _ = anstream::stderr().write_all(line.as_bytes());
+}
+
+/// Tells of something that is no error, on one line.
+pub(crate) fn note(text: &str) {
+    tell(format_args!("{} {}", styled(BOLD, "note:"), inline(text)));
 }
 
 pub(crate) fn styled(style: Style, text: impl Display) -> String {

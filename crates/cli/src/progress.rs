@@ -1,7 +1,7 @@
 //! One live line per step, on stderr.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,6 +10,8 @@ use tapline_host::runner::Notice;
 
 use crate::output::{DIM, WARY, inline, styled, tell};
 use crate::summary::{call_line, event_line, result_line};
+
+const TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub(crate) struct Progress(Mutex<Live>);
@@ -23,21 +25,25 @@ struct Live {
 }
 
 impl Progress {
+    fn live(&self) -> MutexGuard<'_, Live> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The run that this process has begun to drive, if any.
     pub(crate) fn run_id(&self) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).run_id.clone()
+        self.live().run_id.clone()
     }
 
     pub(crate) fn forget_run(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).run_id = None;
+        self.live().run_id = None;
     }
 
     pub(crate) fn clear(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.live().clear();
     }
 
     pub(crate) fn show(&self, notice: Notice<'_>) {
-        let mut live = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut live = self.live();
         match notice {
             Notice::Began { run, plan, .. } => {
                 live.id_width = crate::summary::id_width(
@@ -54,7 +60,9 @@ impl Progress {
                 live.clear();
                 tell(result_line(result, live.id_width));
             }
-            Notice::CallFinished { call, .. } => live.tell_above(&call_line(call)),
+            Notice::CallFinished { call, .. } => {
+                tell_above(live.spinner.as_ref(), &call_line(call))
+            }
             // The question itself is printed in full when the run returns.
             Notice::Event { event, .. }
                 if !matches!(
@@ -62,7 +70,7 @@ impl Progress {
                     EventKind::Asked | EventKind::Retried | EventKind::Stopped
                 ) =>
             {
-                live.tell_above(&event_line(event));
+                tell_above(live.spinner.as_ref(), &event_line(event));
             }
             _ => {}
         }
@@ -81,18 +89,30 @@ impl Live {
             spinner.set_style(style);
         }
         spinner.set_message(inline(&format!("{:width$}  {what}", step.id, width = self.id_width)));
-        spinner.enable_steady_tick(Duration::from_millis(100));
-    }
-
-    fn tell_above(&self, line: &str) {
-        match &self.spinner {
-            Some(spinner) => spinner.suspend(|| tell(line)),
-            None => tell(line),
-        }
+        spinner.enable_steady_tick(TICK);
     }
 
     fn clear(&mut self) {
         self.spinner.take().inspect(ProgressBar::finish_and_clear);
+    }
+}
+
+/// A bar for so many rows or tests, if stderr is a terminal.
+pub(crate) fn new_bar(length: usize) -> Option<ProgressBar> {
+    if !io::stderr().is_terminal() {
+        return None;
+    }
+    let style = ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {wide_msg}").ok()?;
+    let bar = ProgressBar::new(length as u64).with_style(style);
+    bar.enable_steady_tick(TICK);
+    Some(bar)
+}
+
+/// Prints `line` so that it stays when the `bar` is drawn again.
+pub(crate) fn tell_above(bar: Option<&ProgressBar>, line: &str) {
+    match bar {
+        Some(bar) => bar.suspend(|| tell(line)),
+        None => tell(line),
     }
 }
 

@@ -8,7 +8,7 @@ use tapline_host::model::number::DecimalMark;
 use tapline_host::model::{Variables, Workflow};
 use tapline_host::{DateOrder, HiddenRows, RowOptions, Rows};
 
-use crate::output::{BOLD, inline, shell_word, styled, tell};
+use crate::output::{note, shell_word};
 
 #[derive(Args)]
 #[command(next_help_heading = "Row options")]
@@ -68,7 +68,7 @@ impl RowFlags {
         let Some(path) = &self.rows else { return Ok(None) };
         let rows = Rows::read(path, workflow, &self.options()?.shared(shared.clone()))?;
         for remark in rows.remarks() {
-            tell(format_args!("{} {}", styled(BOLD, "note:"), inline(&remark)));
+            note(&remark);
         }
         Ok(Some(rows))
     }

@@ -13,9 +13,9 @@ use tapline_host::{Host, parameters};
 use super::Context;
 use super::batch::preview;
 use super::decide::{DecisionFlags, Question, Verdict};
-use super::run::load;
+use super::load::load;
 use crate::exit::Exit;
-use crate::options::ParameterFlags;
+use crate::options::{ByFlag, ParameterFlags};
 use crate::output::{count, inline, print, print_json, tell};
 use crate::row_flags::RowFlags;
 use crate::{person, summary};
@@ -30,9 +30,8 @@ pub(crate) struct Approve {
     /// The runs, or the starts of their ids. With --rows, the batch's workflow
     #[arg(value_name = "RUN|WORKFLOW", required = true)]
     subjects: Vec<String>,
-    /// Who decides, for the record [default: your user name]
-    #[arg(long, value_name = "NAME")]
-    by: Option<String>,
+    #[command(flatten)]
+    by: ByFlag,
     #[command(flatten)]
     flags: DecisionFlags,
     #[command(flatten)]
@@ -85,7 +84,7 @@ impl Approve {
                 return Ok(Exit::Failed);
             }
         }
-        let by = self.by.unwrap_or_else(person::name);
+        let by = self.by.name();
         preview.approve(&by).await?;
         tell(inline(&format!("{rows} approved by {by}; `tapline batch` runs them without asking")));
         Ok(Exit::Completed)
@@ -105,7 +104,7 @@ impl Approve {
             (_, None) => open_approvals(&host, run_ids).await?,
             (_, Some(_)) => bail!("--question takes one run, since each numbers its own questions"),
         };
-        let by = self.by.unwrap_or_else(person::name);
+        let by = self.by.name();
         let verdict = Verdict { decision: Decision::Approve, by: &by, reason: "" };
         self.flags.decide(&verdict, &questions, self.parameters, context).await
     }

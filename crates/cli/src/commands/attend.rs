@@ -1,42 +1,32 @@
-//! Staying with a run: showing its progress, putting its questions to the person at the terminal,
-//! and saying how it ended and what to do next.
+//! Staying with a run for as long as the person at the terminal gives what it needs.
 
-use std::path::{Path, PathBuf};
+mod asking;
+mod reporter;
+
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use tapline_host::model::{
-    Decision, Definition, Plan, Run, RunStatus, StoreError, Variables, WaitReason, Waiting,
-};
+use tapline_host::model::{Definition, Plan, Run, Variables, Waiting};
 use tapline_host::runner::{Answer, Resume, RunError};
-use tapline_host::{
-    Host, HostError, Inputs, check_results_name, missing_secrets, parameters, report, write_file,
-    write_saved,
-};
+use tapline_host::{Host, HostError, Inputs, check_results_name, missing_secrets, parameters};
 
+use self::asking::ask_for_decision;
+use self::reporter::Reporter;
 use super::Context;
-use super::next_move::next_move;
-use crate::exit::{Exit, how_to_give, tell_error, tell_failure};
-use crate::options::{OutFlag, PersonFlags};
-use crate::output::{BOLD, inline, shell_word, styled, tell};
+use crate::exit::{Exit, tell_error};
+use crate::options::PersonFlags;
+use crate::output::{inline, tell};
 use crate::progress::Progress;
-use crate::shown::ShownRun;
 use crate::{person, summary};
 
 pub(crate) struct Attendant<'a> {
-    context: &'a Context,
     pub(crate) host: Host,
     progress: Arc<Progress>,
     pub(crate) inputs: Inputs,
     /// The parameters and secrets so far, since each resume needs the secrets again.
     pub(crate) variables: Variables,
-    junit: Option<PathBuf>,
-    /// Where what the run saves is written.
-    out: Option<PathBuf>,
-    /// Whether stdout is kept for events.
-    has_events: bool,
-    /// Whether the run is one of several, which `--json` prints together as one document.
-    pub(crate) is_one_of_several: bool,
+    pub(crate) reporter: Reporter<'a>,
 }
 
 /// A run as this process leaves it.
@@ -45,51 +35,51 @@ pub(crate) struct Ending {
     error: Option<HostError>,
 }
 
+/// What the person has said about the phone of a run that is resumed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Resuming<'a> {
+    /// The name that it has now.
+    pub(crate) device: Option<&'a str>,
+    /// Whether to go on even though another run has used it since.
+    pub(crate) anyway: bool,
+}
+
 impl<'a> Attendant<'a> {
-    /// `file` is the workflow's, if the command reads one.
-    pub(crate) fn new(
+    pub(crate) fn new(context: &'a Context, flags: &PersonFlags) -> Result<Self> {
+        Self::with_files(context, flags, None, None)
+    }
+
+    /// For a command that reads a `workflow` file, or writes what its run saves to `out`.
+    pub(crate) fn with_files(
         context: &'a Context,
         flags: &PersonFlags,
-        file: Option<&Path>,
+        workflow: Option<&Path>,
+        out: Option<&Path>,
     ) -> Result<Self> {
-        let inputs = [("the workflow", file), ("the policy", flags.policy())];
-        context.check_outputs(&[("--junit", flags.junit.as_deref())], &inputs)?;
-        // A file that cannot be written is reported when the run is over, with its result.
-        context.junit.begin(flags.junit.as_deref()).ok();
+        let read = [("the workflow", workflow), ("the policy", flags.policy())];
+        let junit = flags.junit.as_deref();
+        context.check_outputs(&[("--junit", junit)], &read)?;
+        // From here on, an error also replaces an earlier report. A file that cannot be written is
+        // told of when the run is over, with its result.
+        context.junit.begin(junit).ok();
+        context.check_outputs(&[("--out", out), ("--junit", junit)], &read)?;
+        out.map(check_results_name).transpose()?;
         context.check_events(flags.events)?;
+
         let mut options = context.options();
         flags.apply(&mut options)?;
         let progress = Arc::new(Progress::default());
         let listener = progress.clone();
         options.listener = Some(Arc::new(move |notice| listener.show(notice)));
         person::stop_on_signals(options.stop.clone())?;
-        let (host, inputs) = (Host::new(options), flags.parameters.inputs()?);
+        let host = Host::new(options);
         Ok(Self {
-            context,
+            reporter: Reporter::new(context, host.clone(), flags, out),
             host,
             progress,
-            inputs,
+            inputs: flags.parameters.inputs()?,
             variables: Variables::new(),
-            junit: flags.junit.clone(),
-            out: None,
-            has_events: flags.events,
-            is_one_of_several: false,
         })
-    }
-
-    /// Has the run's saved values written where `flag` says. `file` is the workflow's.
-    pub(crate) fn write_saved_to(
-        &mut self,
-        flag: &OutFlag,
-        flags: &PersonFlags,
-        file: Option<&Path>,
-    ) -> Result<()> {
-        let outputs = [("--out", flag.out.as_deref()), ("--junit", self.junit.as_deref())];
-        let inputs = [("the workflow", file), ("the policy", flags.policy())];
-        self.context.check_outputs(&outputs, &inputs)?;
-        flag.out.as_deref().map(check_results_name).transpose()?;
-        self.out.clone_from(&flag.out);
-        Ok(())
     }
 
     /// Forgets the last run and its secrets, and keeps `values` for the next.
@@ -150,15 +140,9 @@ impl<'a> Attendant<'a> {
         }
     }
 
-    /// `device` is the name that the run's phone has now, if the person gave one.
-    pub(crate) async fn resume(
-        &mut self,
-        run_id: &str,
-        device: Option<&str>,
-        anyway: bool,
-    ) -> Result<Run, HostError> {
+    async fn resume(&mut self, run_id: &str, how: Resuming<'_>) -> Result<Run, HostError> {
         self.with_secrets(async |host, secrets| {
-            host.resume_at(run_id, device, Resume::with(secrets).anyway(anyway)).await
+            host.resume_at(run_id, how.device, Resume::with(secrets).anyway(how.anyway)).await
         })
         .await
     }
@@ -177,11 +161,11 @@ impl<'a> Attendant<'a> {
             };
             let Some(waiting) = &run.waiting else { return Ok(Ending { run, error: None }) };
             tell(summary::question(waiting));
-            if !self.put(&run.id, waiting).await? {
+            if !self.put(&run.id, waiting).await {
                 let is_stopped = self.host.options().stop.is_raised();
                 return Ok(Ending { run, error: is_stopped.then_some(HostError::Stopped) });
             }
-            outcome = self.resume(&run.id, None, false).await;
+            outcome = self.resume(&run.id, Resuming::default()).await;
         }
     }
 
@@ -196,122 +180,23 @@ impl<'a> Attendant<'a> {
         }
     }
 
-    /// Puts a question to the person, and tells whether they answered. Enter alone leaves it open.
-    async fn put(&mut self, run_id: &str, waiting: &Waiting) -> Result<bool> {
+    /// Puts a question to the person, and tells whether they answered.
+    async fn put(&mut self, run_id: &str, waiting: &Waiting) -> bool {
         let stop = self.host.options().stop.clone();
         if let Some(name) = &waiting.secret {
-            let answer = person::ask_secret(&inline(&waiting.message), &stop).await;
-            return Ok(answer
-                .map(|answer| self.variables.insert(name.clone(), answer.into()))
-                .is_some());
-        }
-        let (prompt, choices) = match waiting.reason {
-            WaitReason::Approval => (
-                "Approve? [y]es, [n]o, or Enter for later:",
-                Some([Decision::Approve, Decision::Deny]),
-            ),
-            WaitReason::Input => ("Answer, or Enter for later:", None),
-            _ => (
-                "Did it happen? [y]es, [n]o, or Enter for later:",
-                Some([Decision::Done, Decision::NotDone]),
-            ),
-        };
-        let decision = loop {
-            let Some(line) =
-                person::ask(prompt, &stop).await.filter(|line| !line.trim().is_empty())
-            else {
-                return Ok(false);
+            let Some(secret) = person::ask_secret(&inline(&waiting.message), &stop).await else {
+                return false;
             };
-            match (&choices, line.trim().to_lowercase().as_str()) {
-                (None, _) => break Decision::Answer(line),
-                (Some([yes, _]), "y" | "yes") => break yes.clone(),
-                (Some([_, no]), "n" | "no") => break no.clone(),
-                _ => {}
-            }
+            self.variables.insert(name.clone(), secret.into());
+            return true;
+        }
+        let Some(decision) = ask_for_decision(waiting.reason, &stop).await else {
+            return false;
         };
         // Somebody else may have answered meanwhile, and the run may be at its next question.
         let answer = Answer { question: waiting.number, decision, by: &person::name(), reason: "" };
         let decided = self.host.answer(run_id, answer).await;
-        Ok(decided.inspect_err(tell_error).is_ok())
-    }
-
-    /// Prints the run, as `in_words` or as JSON, and last the command that takes it further.
-    pub(crate) async fn conclude(&self, ending: &Ending, in_words: &str) -> Result<Exit> {
-        let Ending { run, error } = ending;
-        let written = self.write_junit(run).await.inspect_err(tell_error);
-        let written = self.write_saved(run).await.inspect_err(tell_error).and(written);
-        let printed = self.print(run, in_words).await.inspect_err(|error| {
-            tell_failure(error);
-            tell(summary::outcome(run, |_| false));
-        });
-        error.iter().for_each(tell_error);
-        self.tell_next_move(ending).await;
-        let exit = error.as_ref().map_or_else(|| Exit::of_run(run), Exit::of_error);
-        if written.is_ok() && printed.is_ok() {
-            return Ok(exit);
-        }
-        Ok(self.exit_without_output(run, exit).await)
-    }
-
-    async fn print(&self, run: &Run, in_words: &str) -> Result<()> {
-        let shown = ShownRun::new(&self.host, run).await?;
-        if self.has_events || self.is_one_of_several && self.context.json {
-            tell(shown.in_words(self.context, in_words));
-            return Ok(());
-        }
-        shown.print(self.context, in_words)
-    }
-
-    /// How to exit when the run's result could not be written. Exit 2 invites its caller to mend
-    /// the command and give it again, so a run that has sent a guarded action keeps its own code.
-    pub(crate) async fn exit_without_output(&self, run: &Run, exit: Exit) -> Exit {
-        match self.host.effects(run).await {
-            Ok(effects) if effects.guarded_actions.is_empty() => exit.max(Exit::Usage),
-            _ => exit,
-        }
-    }
-
-    async fn write_junit(&self, run: &Run) -> Result<(), HostError> {
-        let Some(path) = &self.junit else { return Ok(()) };
-        write_file(path, report::junit([self.host.record(&run.id).await?])?.as_bytes())
-    }
-
-    /// Half a list would pass for a whole one, so only a completed run has its values written.
-    async fn write_saved(&self, run: &Run) -> Result<(), HostError> {
-        let Some(path) = &self.out else { return Ok(()) };
-        if run.status != RunStatus::Completed {
-            let path = inline(&path.to_string_lossy());
-            let note = styled(BOLD, "note:");
-            tell(format_args!("{note} {path} is not written, since the run has not completed"));
-            return Ok(());
-        }
-        write_saved(path, run, &self.host.run_in_brief(&run.id).await?.1.workflow)
-    }
-
-    async fn tell_next_move(&self, Ending { run, error }: &Ending) {
-        let mut flags = String::new();
-        if let Some(path) = &self.junit {
-            flags += &format!(" --junit {}", shell_word(&path.to_string_lossy()));
-        }
-        if let Some(path) = &self.out {
-            flags += &format!(" --out {}", shell_word(&path.to_string_lossy()));
-        }
-        if self.has_events {
-            flags += " --events";
-        }
-        if let Some(HostError::Run(RunError::Store(StoreError::PhoneUsedSince { .. }))) = error {
-            flags += " --anyway";
-        }
-        if let Some(HostError::Run(RunError::Store(StoreError::Behind { .. }))) = error {
-            return;
-        }
-        let Some(next) = next_move(self.context, run, &flags) else { return };
-        // Not in the command itself, where a pasted `VALUE` would be typed into the app.
-        for name in self.host.secrets_needed(&run.id).await.unwrap_or_default() {
-            let (note, how) = (styled(BOLD, "note:"), how_to_give(&name));
-            tell(format_args!("{note} `resume` will ask for `{name}` again; in a script, {how}"));
-        }
-        tell(next);
+        decided.inspect_err(tell_error).is_ok()
     }
 
     /// Attends a workflow's run to its end, and prints it with what its steps saved.
@@ -322,10 +207,18 @@ impl<'a> Attendant<'a> {
         known_id: Option<&str>,
     ) -> Result<Exit> {
         let ending = self.attend(outcome, known_id).await?;
-        self.conclude(
-            &ending,
-            &summary::outcome(&ending.run, |name| workflow.parameter(name).is_none()),
-        )
-        .await
+        let in_words = summary::outcome(&ending.run, |name| workflow.parameter(name).is_none());
+        self.reporter.conclude(&ending, &in_words).await
+    }
+
+    /// Resumes a run of `workflow`, and sees it through.
+    pub(crate) async fn go_on(
+        &mut self,
+        run_id: &str,
+        workflow: &Definition,
+        how: Resuming<'_>,
+    ) -> Result<Exit> {
+        let outcome = self.resume(run_id, how).await;
+        self.see_through(workflow, outcome, Some(run_id)).await
     }
 }

@@ -18,7 +18,7 @@ use tapline_host::{Host, HostError, Inputs, check_results_name, missing_secrets,
 use self::meter::Meter;
 use super::Context;
 use super::attend::Attendant;
-use super::run::load_one_of_several;
+use super::load::load_one_of_several;
 use crate::exit::{Exit, tell_error};
 use crate::options::PersonFlags;
 use crate::output::{BOLD, styled, tell};
@@ -83,7 +83,7 @@ impl RunBatch {
         if self.dry_run {
             return self.show_plan(context).await;
         }
-        let mut attendant = Attendant::new(context, &self.flags, Some(&self.file))?;
+        let mut attendant = Attendant::with_files(context, &self.flags, Some(&self.file), None)?;
         let meter = Arc::new(Meter::new(self.rows.path().is_some()));
         let (of_runs, of_batch) = (meter.clone(), meter.clone());
         let host = attendant.host.with(|options| {

@@ -11,10 +11,10 @@ use tapline_host::schema::{self, ConvertOptions};
 use tapline_host::{HostError, read_file};
 
 use super::Context;
-use super::run::load;
+use super::load::load;
 use crate::exit::Exit;
 use crate::options::ParameterFlags;
-use crate::output::{BOLD, print_verbatim, styled, tell};
+use crate::output::{note, print_verbatim, tell};
 
 #[derive(Args)]
 struct ScopeFlags {
@@ -89,8 +89,7 @@ impl Convert {
         print_verbatim(&schema::write(&plan.workflow))?;
         let flags: Vec<_> = trusted_tools(&plan).iter().map(|it| format!("--allow {it}")).collect();
         if !flags.is_empty() {
-            let (note, flags) = (styled(BOLD, "note:"), flags.join(" "));
-            tell(format_args!("{note} to run it unasked, as the flow would run, give {flags}"));
+            note(&format!("to run it unasked, as the flow would run, give {}", flags.join(" ")));
         }
         Ok(Exit::Completed)
     }

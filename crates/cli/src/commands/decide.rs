@@ -6,29 +6,24 @@ use tapline_host::model::{Decision, Run, RunStatus};
 use tapline_host::{Host, HostError, runner};
 
 use super::Context;
-use super::attend::Attendant;
+use super::attend::{Attendant, Resuming};
 use super::next_move::next_move;
 use super::resume::Queue;
 use crate::exit::Exit;
-use crate::options::{NotifyFlag, ParameterFlags, PersonFlags};
+use crate::options::{ByFlag, DoubtFlags, NotifyFlag, ParameterFlags, PersonFlags};
 use crate::output::{inline, print, print_json, tell};
 use crate::shown::ShownRun;
-use crate::{person, summary};
+use crate::summary;
 
 #[derive(Args)]
 pub(crate) struct Decide {
     /// The run, or the start of its id
     run: String,
-    /// Who decides, for the record [default: your user name]
-    #[arg(long, value_name = "NAME")]
-    by: Option<String>,
+    #[command(flatten)]
+    by: ByFlag,
 }
 
 impl Decide {
-    fn by(&self) -> String {
-        self.by.clone().unwrap_or_else(person::name)
-    }
-
     async fn record(
         self,
         decision: Decision,
@@ -37,13 +32,13 @@ impl Decide {
         context: &Context,
     ) -> Result<Exit> {
         let question = (context.host().run_named(&self.run)?, flags.question);
-        let verdict = Verdict { decision, by: &self.by(), reason };
+        let verdict = Verdict { decision, by: &self.by.name(), reason };
         flags.decide(&verdict, &[question], ParameterFlags::default(), context).await
     }
 
     pub(crate) async fn cancel(self, context: &Context) -> Result<Exit> {
         let host = context.host();
-        let run = host.cancel(&host.run_named(&self.run)?, &self.by()).await?;
+        let run = host.cancel(&host.run_named(&self.run)?, &self.by.name()).await?;
         let how = if run.status == RunStatus::Cancelled { "is" } else { "had already" };
         let in_words = inline(&format!("run {} {how} {}", run.id, run.status));
         ShownRun::new(&host, &run).await?.print(context, &in_words)?;
@@ -102,7 +97,7 @@ impl DecisionFlags {
         // A slip in the flags is found before anything is decided.
         let queue = if self.resume {
             let flags = PersonFlags::with(secrets, self.notify.clone());
-            let attendant = Attendant::new(context, &flags, None)?;
+            let attendant = Attendant::new(context, &flags)?;
             attendant.host.check_webhook()?;
             let run_ids: Vec<_> = questions.iter().map(|(run_id, _)| run_id.clone()).collect();
             Some(Queue::new(attendant, &run_ids).await?)
@@ -178,12 +173,11 @@ impl Answer {
                 .await;
         };
         let flags = PersonFlags::with(ParameterFlags::default(), self.flags.notify);
-        let mut attendant = Attendant::new(context, &flags, None)?;
+        let mut attendant = Attendant::new(context, &flags)?;
         attendant.prepare_for(&plan);
         attendant.take_parameters(&plan.workflow)?;
         attendant.variables.insert(name, self.value.into());
-        let outcome = attendant.resume(&run.id, None, false).await;
-        attendant.see_through(&plan.workflow, outcome, Some(&run.id)).await
+        attendant.go_on(&run.id, &plan.workflow, Resuming::default()).await
     }
 }
 
@@ -193,22 +187,17 @@ impl Answer {
 pub(crate) struct Resolve {
     #[command(flatten)]
     decide: Decide,
-    /// It happened: go on to check its effect
-    #[arg(long)]
-    done: bool,
-    /// It did not happen: send it again
-    #[arg(long)]
-    not_done: bool,
+    #[command(flatten)]
+    doubt: DoubtFlags,
     #[command(flatten)]
     flags: DecisionFlags,
 }
 
 impl Resolve {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        match (self.done, self.not_done) {
-            (true, _) => self.decide.record(Decision::Done, "", &self.flags, context).await,
-            (_, true) => self.decide.record(Decision::NotDone, "", &self.flags, context).await,
-            _ => self.show_doubt(context).await,
+        match self.doubt.decision() {
+            Some(decision) => self.decide.record(decision, "", &self.flags, context).await,
+            None => self.show_doubt(context).await,
         }
     }
 

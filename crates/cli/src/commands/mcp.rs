@@ -37,12 +37,8 @@ pub(crate) struct Mcp {
 
 impl Mcp {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut options = context.options();
+        let mut options = context.options_in(&self.folder);
         self.flags.apply(&mut options)?;
-        // Clients start servers in any folder, so the default store goes with the workflows.
-        if context.store.is_none() {
-            options.config.store_path = self.folder.join(&options.config.store_path);
-        }
         let stop = options.stop.clone();
         person::stop_on_signals(stop.clone())?;
         let mut server =

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use tapline_host::Host;
 use tapline_host::maestro::parameter_name;
 use tapline_host::model::Plan;
 use tapline_host::store::RunFilter;
 
 use super::Context;
-use super::attend::Attendant;
+use super::attend::{Attendant, Resuming};
 use crate::exit::{Exit, tell_failure};
-use crate::options::{OutFlag, PersonFlags};
+use crate::options::{OutFlag, PersonFlags, SerialFlag};
 use crate::output::{inline, print_json, tell};
 use crate::shown::ShownRun;
 
@@ -25,9 +26,8 @@ pub(crate) struct ResumeRun {
     /// Go on even though another run has used the phone since
     #[arg(long)]
     anyway: bool,
-    /// The serial that the run's phone has now. Another phone is refused
-    #[arg(short, long, value_name = "NAME")]
-    device: Option<String>,
+    #[command(flatten)]
+    serial: SerialFlag,
     #[command(flatten)]
     out: OutFlag,
     #[command(flatten)]
@@ -36,21 +36,16 @@ pub(crate) struct ResumeRun {
 
 impl ResumeRun {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags, None)?;
+        let out = self.out.out.as_deref();
+        let mut attendant = Attendant::with_files(context, &self.flags, None, out)?;
         if self.all {
             return resume_all(context, attendant).await;
         }
-        attendant.write_saved_to(&self.out, &self.flags, None)?;
         let host = &attendant.host;
-        let run_id =
-            match (&self.run, host.runs(&RunFilter::default().unfinished().limit(1))?.pop()) {
-                (Some(prefix), _) => host.run_named(prefix)?,
-                (None, Some(latest)) => latest.id,
-                (None, None) => bail!(
-                    "there is no unfinished run in {}",
-                    host.options().config.store_path.display()
-                ),
-            };
+        let run_id = match &self.run {
+            Some(name) => host.run_named(name)?,
+            None => latest_unfinished(host)?,
+        };
         let (run, plan) = host.run_in_brief(&run_id).await?;
         attendant.prepare_for(&plan);
         attendant.take_parameters(&plan.workflow)?;
@@ -65,8 +60,17 @@ impl ResumeRun {
         {
             bail!("`{name}` cannot change while a run is under way; only secrets are given again");
         }
-        let outcome = attendant.resume(&run_id, self.device.as_deref(), self.anyway).await;
-        attendant.see_through(&plan.workflow, outcome, Some(&run_id)).await
+        let how = Resuming { device: self.serial.device.as_deref(), anyway: self.anyway };
+        attendant.go_on(&run_id, &plan.workflow, how).await
+    }
+}
+
+fn latest_unfinished(host: &Host) -> Result<String> {
+    match host.runs(&RunFilter::default().unfinished().limit(1))?.pop() {
+        Some(run) => Ok(run.id),
+        None => {
+            bail!("there is no unfinished run in {}", host.options().config.store_path.display())
+        }
     }
 }
 
@@ -115,7 +119,7 @@ impl<'a> Queue<'a> {
     /// if `as_list` says so.
     pub(super) async fn resume(mut self, context: &Context, as_list: bool) -> Result<Exit> {
         let given = self.attendant.inputs.values.clone();
-        self.attendant.is_one_of_several = as_list;
+        self.attendant.reporter.is_one_of_several = as_list;
         let mut gravest = Exit::Completed;
         for (run_id, plan) in &self.runs {
             if self.attendant.host.options().stop.is_raised() {
@@ -153,8 +157,7 @@ impl<'a> Queue<'a> {
 async fn see_through(attendant: &mut Attendant<'_>, run_id: &str, plan: &Plan) -> Result<Exit> {
     attendant.prepare_for(plan);
     attendant.take_parameters(&plan.workflow)?;
-    let outcome = attendant.resume(run_id, None, false).await;
-    attendant.see_through(&plan.workflow, outcome, Some(run_id)).await
+    attendant.go_on(run_id, &plan.workflow, Resuming::default()).await
 }
 
 /// A Maestro flow's variables are given in capitals.

@@ -1,74 +1,160 @@
-//! The commands that drive a phone: `run`, `resume`, `retry`, `call` and `do`.
+//! `run`, which starts a job unless that job has been started before.
 
-mod file;
-
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use serde_json::Value;
 use tapline_host::device::Device;
-use tapline_host::model::{ExpectedState, Plan, Run, RunStatus, Step, StepKind, ToolCall};
-use tapline_host::runner::{RetryFrom, Start};
-use tapline_host::schema::{self, ConvertOptions};
-use tapline_host::{
-    Host, HostError, Inputs, call_plan, default_catalog, goal_plan, write_new_file,
-};
+use tapline_host::model::{Plan, Run, StoreError, Variables};
+use tapline_host::runner::{RunError, Start};
+use tapline_host::{Host, HostError, Unfinished, with_inputs_from};
 
-pub(crate) use self::file::RunFile;
 use super::Context;
-use super::attend::Attendant;
-use crate::exit::{Exit, tell_error};
-use crate::options::{DeviceFlag, OutFlag, PersonFlags, pairs};
-use crate::output::{BOLD, inline, multiline, styled, tell};
-use crate::summary;
+use super::attend::{Attendant, Resuming};
+use super::load::load;
+use crate::exit::Exit;
+use crate::options::{DeviceFlag, OutFlag, PersonFlags};
+use crate::output::note;
+use crate::person;
 
-/// Loads a workflow file, showing its warnings.
-pub(crate) fn load(host: &Host, file: &Path, inputs: &Inputs) -> Result<Plan> {
-    let plan = load_one_of_several(host, file, inputs)?;
-    inputs.check_secret_names([&plan])?;
-    Ok(plan)
+#[derive(Args)]
+pub(crate) struct RunFile {
+    /// The workflow
+    file: PathBuf,
+    /// Name the job. One key is one run: given again, it goes on with that run or shows its end
+    #[arg(long, value_name = "KEY")]
+    id: Option<String>,
+    /// Cancel an unfinished run of the same job, and start afresh
+    #[arg(long, conflicts_with = "id")]
+    new: bool,
+    /// Begin at this step. Give what earlier steps would have saved with -p
+    #[arg(long, value_name = "STEP", conflicts_with = "id")]
+    from: Option<String>,
+    /// Stop after this step, and run no `finally`
+    #[arg(long, value_name = "STEP", conflicts_with = "id")]
+    until: Option<String>,
+    #[command(flatten)]
+    device: DeviceFlag,
+    #[command(flatten)]
+    out: OutFlag,
+    #[command(flatten)]
+    flags: PersonFlags,
 }
 
-/// Like [`load`], where a secret may be meant for another file.
-pub(crate) fn load_one_of_several(host: &Host, file: &Path, inputs: &Inputs) -> Result<Plan> {
-    let loaded = host.load_with(file, inputs)?;
-    if !loaded.has_errors() && loaded.diagnostics().next().is_some() {
-        tell(loaded.render(true));
+impl RunFile {
+    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
+        let out = self.out.out.as_deref();
+        let mut attendant = Attendant::with_files(context, &self.flags, Some(&self.file), out)?;
+        let plan = load(&attendant.host, &self.file, &attendant.inputs)?;
+        // A run that exists asks only for the secrets that it still needs.
+        let inputs = with_inputs_from(&plan.workflow, self.from.as_deref());
+        attendant.prepare_for(&plan);
+        attendant.take_parameters(&inputs)?;
+        if let Some(run) = self.run_with_key(&attendant, &plan).await? {
+            return self.go_on_with(&run, &mut attendant).await;
+        }
+        attendant.gather(&inputs).await?;
+        let Attendant { host, variables, .. } = &attendant;
+        host.check(&plan, variables)?;
+        let name = self.device.device.as_deref();
+        // An unfinished run may find its phone at another address.
+        let phone = host.phone(name).await;
+        host.check_store(&plan)?;
+
+        let present = phone.as_deref().ok();
+        let mut earlier = host.unfinished_runs_of(&plan, variables, present, name).await?;
+        // Two keys are two jobs, however alike.
+        earlier.retain(|it| self.id.is_none() || !it.has_key());
+        if self.new {
+            if phone.is_ok() {
+                cancel_abandoned(&attendant, &earlier).await?;
+            }
+        } else if let Some(unfinished) = earlier.first() {
+            match self.difference_from(unfinished) {
+                None => return self.go_on_with(&unfinished.run, &mut attendant).await,
+                // The other process has the phone, so the start below is refused.
+                Some(_) if unfinished.run.is_driven() => {}
+                Some(difference) => bail!(self.refusal(&unfinished.run.id, &difference, context)),
+            }
+        }
+
+        let phone = phone?;
+        note_interrupted_runs(context, host, &plan, phone.as_ref()).await?;
+        let outcome = host.start(plan.clone(), phone.as_ref(), self.start(variables)).await;
+        // Another process may have been given the same key at the same moment.
+        if let Err(HostError::Run(RunError::Store(StoreError::RunExists(_)))) = &outcome
+            && let Some(run) = self.run_with_key(&attendant, &plan).await?
+        {
+            return self.go_on_with(&run, &mut attendant).await;
+        }
+        attendant.see_through(&plan.workflow, outcome, None).await
     }
-    Ok(loaded.into_plan()?)
+
+    fn start(&self, variables: &Variables) -> Start {
+        let mut start = Start::with(variables.clone());
+        start = self.from.iter().fold(start, Start::first_step);
+        start = self.until.iter().fold(start, Start::last_step);
+        self.id.iter().fold(start, Start::id)
+    }
+
+    fn refusal(&self, run_id: &str, difference: &str, context: &Context) -> String {
+        let [resume, show, cancel] =
+            ["resume", "show", "cancel"].map(|verb| context.command(verb, run_id));
+        let give_up = match self.id {
+            Some(_) => format!("end it with `{cancel}`"),
+            None => "start afresh with --new".to_owned(),
+        };
+        format!(
+            "run {run_id} of this job is unfinished, and {difference}. Finish it as it began with \
+             `{resume}`, or see what it has done with `{show}` and {give_up}"
+        )
+    }
+
+    /// What keeps this command from simply going on with an unfinished run of its job.
+    fn difference_from(&self, earlier: &Unfinished) -> Option<String> {
+        let is_partial = earlier.run.is_partial() || self.from.is_some() || self.until.is_some();
+        if earlier.is_edited {
+            Some("the workflow has been edited since it began".to_owned())
+        } else if is_partial {
+            Some("it or this one tries only a part of the workflow".to_owned())
+        } else if self.id.is_some() {
+            Some("it was begun without --id".to_owned())
+        } else {
+            earlier.respelt.as_ref().map(|name| format!("its `{name}` is written in another way"))
+        }
+    }
+
+    async fn run_with_key(&self, attendant: &Attendant<'_>, plan: &Plan) -> Result<Option<Run>> {
+        let Some(key) = &self.id else { return Ok(None) };
+        Ok(attendant.host.run_with_key(key, plan, &attendant.variables).await?)
+    }
+
+    async fn go_on_with(&self, run: &Run, attendant: &mut Attendant<'_>) -> Result<Exit> {
+        let state = if run.interrupted { "interrupted" } else { "unfinished" };
+        if run.status.has_ended() {
+            note(&format!("run {} has ended already, so nothing is sent", run.id));
+        } else if self.id.is_some() && !run.is_driven() {
+            note(&format!("going on with the {state} run {}", run.id));
+        } else if !run.is_driven() {
+            note(&format!("going on with the {state} run {}; --new starts afresh", run.id));
+        }
+        let (_, plan) = attendant.host.run_in_brief(&run.id).await?;
+        let how = Resuming { device: self.device.device.as_deref(), anyway: false };
+        attendant.go_on(&run.id, &plan.workflow, how).await
+    }
 }
 
-/// Everything is checked before the phone is even sought.
-async fn start(
-    context: &Context,
-    attendant: &mut Attendant<'_>,
-    plan: &Plan,
-    device: &DeviceFlag,
-) -> Result<Result<Run, HostError>> {
-    attendant.gather(&plan.workflow).await?;
-    let Attendant { host, variables, .. } = attendant;
-    host.check(plan, variables)?;
-    let name = device.device.as_deref();
-    let phone = host.phone(name).await?;
-    let earlier = host.unfinished_runs_of(plan, variables, Some(phone.as_ref()), name).await?;
-    // A run that is live or waits has the phone, so the start below is refused.
-    if let Some(run) = earlier.iter().map(|it| &it.run).find(|run| run.interrupted) {
-        bail!(
-            "run {} of this job was interrupted, and may have sent a guarded action. Finish it \
-             with `{}`, or see what it has done with `{}` and end it with `{}`",
-            run.id,
-            context.command("resume", &run.id),
-            context.command("show", &run.id),
-            context.command("cancel", &run.id),
-        );
+/// Cancelling fences a run's last command, and keeps the next `run` from taking the run up.
+async fn cancel_abandoned(attendant: &Attendant<'_>, earlier: &[Unfinished]) -> Result<()> {
+    for Unfinished { run, .. } in earlier.iter().filter(|it| !it.run.is_driven()) {
+        attendant.host.cancel(&run.id, &person::name()).await?;
+        note(&format!("cancelled the unfinished run {}", run.id));
     }
-    note_interrupted_runs(context, host, plan, phone.as_ref()).await?;
-    Ok(host.start(plan.clone(), phone.as_ref(), Start::with(variables.clone())).await)
+    Ok(())
 }
 
 /// Only the person can tell whether a run with other parameters was meant as the same job.
-async fn note_interrupted_runs(
+pub(super) async fn note_interrupted_runs(
     context: &Context,
     host: &Host,
     plan: &Plan,
@@ -83,162 +169,5 @@ async fn note_interrupted_runs(
             context.command("show", &run.id),
         ));
     }
-    Ok(())
-}
-
-fn note(text: &str) {
-    tell(format_args!("{} {}", styled(BOLD, "note:"), inline(text)));
-}
-
-#[derive(Args)]
-pub(crate) struct Retry {
-    /// The failed or cancelled run, or the start of its id
-    run: String,
-    /// The step to start at [default: the one that failed]
-    #[arg(long, value_name = "STEP")]
-    from: Option<String>,
-    /// A corrected workflow to run instead
-    #[arg(long)]
-    file: Option<PathBuf>,
-    /// Send again an action that has already reached the phone
-    #[arg(long)]
-    redo: bool,
-    /// The serial that the run's phone has now. Another phone is refused
-    #[arg(short, long, value_name = "NAME")]
-    device: Option<String>,
-    #[command(flatten)]
-    out: OutFlag,
-    #[command(flatten)]
-    flags: PersonFlags,
-}
-
-impl Retry {
-    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags, self.file.as_deref())?;
-        attendant.write_saved_to(&self.out, &self.flags, self.file.as_deref())?;
-        let run_id = attendant.host.run_named(&self.run)?;
-        let plan = match &self.file {
-            Some(file) => load(&attendant.host, file, &attendant.inputs)?,
-            None => attendant.host.run_in_brief(&run_id).await?.1,
-        };
-        attendant.prepare_for(&plan);
-        attendant.take_parameters(&plan.workflow)?;
-        let retry = async |host: &Host, variables| {
-            let from =
-                self.from.iter().fold(RetryFrom::with(variables).redo(self.redo), RetryFrom::step);
-            host.retry_at(&run_id, self.device.as_deref(), from.plan(plan.clone())).await
-        };
-        let outcome = attendant.with_secrets(retry).await;
-        attendant.see_through(&plan.workflow, outcome, None).await
-    }
-}
-
-#[derive(Args)]
-#[command(mut_arg("secrets", |flag| flag.help("Take `{NAME}` in an argument for a secret")))]
-#[command(mut_arg("strict", |flag| flag.hide(true)))]
-pub(crate) struct Call {
-    /// The tool; `tapline tools` lists them
-    tool: String,
-    /// Its arguments
-    #[arg(value_name = "NAME=VALUE")]
-    args: Vec<String>,
-    #[command(flatten)]
-    device: DeviceFlag,
-    #[command(flatten)]
-    flags: PersonFlags,
-}
-
-impl Call {
-    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut attendant = Attendant::new(context, &self.flags, None)?;
-        let (plan, literals) = call_plan(
-            &default_catalog(),
-            ToolCall::new(self.tool, pairs(&self.args, "argument")?),
-            &attendant.inputs.secrets,
-        )?;
-        attendant.variables = literals;
-        let outcome = start(context, &mut attendant, &plan, &self.device).await?;
-        let ending = attendant.attend(outcome, None).await?;
-        // A run that fails before its step has no step's line to give the reason.
-        if ending.run.step_results.is_empty()
-            && let Some(error) = &ending.run.error
-        {
-            tell(inline(error));
-        }
-        let value = match ending.run.step_results.last().and_then(|result| result.value.as_ref()) {
-            Some(Value::String(text)) => multiline(text),
-            Some(other) => format!("{other:#}"),
-            None => String::new(),
-        };
-        attendant.conclude(&ending, &value).await
-    }
-}
-
-#[derive(Args)]
-#[command(mut_arg("secrets", |flag| flag.help("A parameter that is secret. The model may type it by name, and never sees it")))]
-#[command(mut_arg("strict", |flag| flag.hide(true)))]
-pub(crate) struct DoGoal {
-    /// What to achieve, in plain words; `{NAME}` is a parameter
-    goal: String,
-    /// Save what was done as a new workflow file
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
-    /// A text that must be on the screen for the goal to count as reached
-    #[arg(long, value_name = "TEXT")]
-    expect: Vec<String>,
-    /// The most calls to spend [default: 25]
-    #[arg(long, value_name = "N")]
-    max_actions: Option<u32>,
-    #[command(flatten)]
-    device: DeviceFlag,
-    #[command(flatten)]
-    flags: PersonFlags,
-}
-
-impl DoGoal {
-    pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let outputs = [("--junit", self.flags.junit.as_deref()), ("--save", self.save.as_deref())];
-        context.check_outputs(&outputs, &[])?;
-        let mut attendant = Attendant::new(context, &self.flags, None)?;
-        if let Some(taken) = self.save.as_ref().filter(|path| path.exists()) {
-            bail!("{} exists, and is never overwritten", taken.display());
-        }
-        let mut step = Step::goal("goal", self.goal);
-        step.expected_state =
-            (!self.expect.is_empty()).then(|| Box::new(ExpectedState::texts(self.expect)));
-        if let StepKind::Goal(goal) = &mut step.kind {
-            goal.max_actions = self.max_actions;
-        }
-        let plan =
-            goal_plan(&attendant.host, step, &attendant.given_names(), &attendant.inputs.secrets)?;
-        let outcome = start(context, &mut attendant, &plan, &self.device).await?;
-        let ending = attendant.attend(outcome, None).await?;
-
-        let run = &ending.run;
-        match &self.save {
-            Some(path) if run.status == RunStatus::Completed => {
-                if let Err(error) = save(&attendant.host, &run.id, path).await {
-                    tell_error(&error);
-                    let exit =
-                        attendant.conclude(&ending, &summary::outcome(run, |_| false)).await?;
-                    return Ok(attendant.exit_without_output(run, exit).await);
-                }
-            }
-            Some(_) if !run.status.has_ended() => tell(format_args!(
-                "to save it once it has completed: {}",
-                context.command("export", &run.id)
-            )),
-            _ => {}
-        }
-        attendant.conclude(&ending, &summary::outcome(run, |_| false)).await
-    }
-}
-
-/// Writes the workflow that repeats a run to a new file.
-async fn save(host: &Host, run_id: &str, path: &Path) -> Result<(), HostError> {
-    let workflow = host.export(&[run_id.to_owned()], &ConvertOptions::default()).await?;
-    write_new_file(path, schema::write(&workflow).as_bytes())?;
-    let warning = schema::fragility(&workflow).map(|it| format!("; {it}"));
-    tell(format_args!("saved {}{}", path.display(), warning.unwrap_or_default()));
     Ok(())
 }

@@ -13,7 +13,7 @@ use tapline_studio::{Invites, PublicUrl, Server, Settings, StudioError};
 use super::Context;
 use crate::exit::Exit;
 use crate::options::{DeviceFlag, NotifyFlag, RunFlags};
-use crate::output::{BOLD, inline, print, print_json, styled, tell};
+use crate::output::{inline, note, print, print_json, tell};
 use crate::person;
 
 /// Invites are links, so they outlast a restart only if the port does.
@@ -69,12 +69,8 @@ struct Invite {
 
 impl Studio {
     pub(crate) async fn execute(self, context: &Context) -> Result<Exit> {
-        let mut options = context.options();
+        let options = context.options_in(&self.folder);
         ensure!(self.folder.is_dir(), "{} is not a folder", self.folder.display());
-        // The default store goes with the workflows.
-        if context.store.is_none() {
-            options.config.store_path = self.folder.join(&options.config.store_path);
-        }
         match &self.command {
             Some(StudioCommand::Invite(invite)) => {
                 let invites = Invites::of(&Host::new(options));
@@ -174,8 +170,4 @@ fn address(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
     let with_port = text.parse().map(|it: SocketAddr| (it.ip(), Some(it.port())));
     let address = with_port.or_else(|_| text.parse().map(|ip| (ip, None)));
     address.map_err(|_| "expected an IP address of this computer, or 0.0.0.0 for all")
-}
-
-fn note(text: &str) {
-    tell(format_args!("{} {text}", styled(BOLD, "note:")));
 }

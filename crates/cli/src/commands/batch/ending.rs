@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use tapline_host::HostError;
@@ -17,7 +16,7 @@ use super::{Given, RunBatch};
 use crate::commands::next_move::answers;
 use crate::commands::{Context, same_command};
 use crate::exit::{Exit, tell_failure};
-use crate::output::{count, inline, print, print_json, shell_word, tell};
+use crate::output::{count, inline, print, print_json, serialize_each, shell_word, tell};
 use crate::summary;
 
 const ROWS_LISTED: usize = 100;
@@ -31,13 +30,8 @@ struct Document<'a> {
     rows: &'a Batch,
 }
 
-/// One at a time, since there may be a million.
 fn outcomes<S: Serializer>(batch: &&Batch, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut list = serializer.serialize_seq(None)?;
-    for outcome in batch.outcomes() {
-        list.serialize_element(&outcome.map_err(S::Error::custom)?)?;
-    }
-    list.end()
+    serialize_each(batch.outcomes(), serializer)
 }
 
 fn hold_as_json(hold: &Hold) -> Value {
@@ -64,20 +58,11 @@ pub(super) fn conclude(
     given: &Given,
     is_stopped: bool,
 ) -> Result<Exit> {
-    let (counts, not_retried, has_rows) =
-        (batch.counts(), batch.not_retried(), asked.rows.path().is_some());
+    let counts = batch.counts();
+    let has_rows = asked.rows.path().is_some();
     let noun = if has_rows { "row" } else { "phone" };
-    let printed = if context.json {
-        let holds = batch.holds().map(hold_as_json).collect();
-        print_json(&Document { counts, holds, not_retried, rows: batch })
-    } else if asked.flags.events {
-        tell(format_args!("{}: {}", count(counts.total, noun), tally(counts)));
-        Ok(())
-    } else {
-        print(format_args!("{}: {}", count(counts.total, noun), tally(counts)))
-    };
     // The rows have run, so the exit code must tell of them, and not of a full disk.
-    printed.inspect_err(tell_failure).ok();
+    print_result(asked, batch, noun, context).inspect_err(tell_failure).ok();
 
     let failures = batch.failures()?;
     tell_what_is_not_retried(&failures, noun);
@@ -115,11 +100,29 @@ pub(super) fn conclude(
         });
     }
     tell(format_args!("to go on: {again}"));
-    // A phone that holds no unfinished run matters only if no other does.
-    let weight =
-        |hold: &Hold| (hold.run.as_ref().is_some_and(|run| !run.status.has_ended()), exit_of(hold));
-    let gravest = batch.holds().map(weight).max().map_or(Exit::Unavailable, |(_, exit)| exit);
-    Ok(if is_stopped { Exit::Interrupted } else { gravest })
+    Ok(if is_stopped { Exit::Interrupted } else { exit_of_gravest_hold(batch) })
+}
+
+fn print_result(asked: &RunBatch, batch: &Batch, noun: &str, context: &Context) -> Result<()> {
+    let counts = batch.counts();
+    if context.json {
+        let holds = batch.holds().map(hold_as_json).collect();
+        let not_retried = batch.not_retried();
+        return print_json(&Document { counts, holds, not_retried, rows: batch });
+    }
+    let line = format!("{}: {}", count(counts.total, noun), tally(counts));
+    if asked.flags.events {
+        tell(line);
+        return Ok(());
+    }
+    print(line)
+}
+
+/// A phone that holds no unfinished run matters only if no other does.
+fn exit_of_gravest_hold(batch: &Batch) -> Exit {
+    let has_unfinished_run = |hold: &Hold| hold.run.iter().any(|run| !run.status.has_ended());
+    let weights = batch.holds().map(|hold| (has_unfinished_run(hold), exit_of(hold)));
+    weights.max().map_or(Exit::Unavailable, |(_, exit)| exit)
 }
 
 fn tell_what_is_not_retried(Failures { denied, half_done, .. }: &Failures, noun: &str) {

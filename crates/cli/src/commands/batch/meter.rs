@@ -1,15 +1,14 @@
 //! A batch's progress on stderr: a bar at a terminal, and a line for each row anywhere else.
 
-use std::io::{self, IsTerminal};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar};
 use tapline_host::batch::{Cause, Counts, Hold, Notice, RowStatus};
 use tapline_host::runner;
 
-use crate::output::{BAD, DIM, GOOD, WARY, inline, styled, tell};
-use crate::progress::outage_line;
+use crate::output::{BAD, DIM, GOOD, WARY, inline, styled};
+use crate::progress::{new_bar, outage_line, tell_above};
 
 pub(super) struct Meter {
     has_rows: bool,
@@ -38,12 +37,7 @@ impl Meter {
     }
 
     pub(super) fn start(&self, counts: Counts, past_limit: usize) {
-        let style = ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {wide_msg}");
-        let bar = style.ok().filter(|_| io::stderr().is_terminal()).map(|style| {
-            let bar = ProgressBar::new((counts.total - past_limit) as u64).with_style(style);
-            bar.enable_steady_tick(Duration::from_millis(100));
-            bar
-        });
+        let bar = new_bar(counts.total - past_limit);
         let mut live = self.live();
         *live = Live { bar, since: Instant::now(), left: counts.left(), past_limit };
         live.advance(counts);
@@ -108,10 +102,7 @@ impl Live {
     }
 
     fn tell(&self, line: &str) {
-        match &self.bar {
-            Some(bar) => bar.suspend(|| tell(line)),
-            None => tell(line),
-        }
+        tell_above(self.bar.as_ref(), line);
     }
 }
 

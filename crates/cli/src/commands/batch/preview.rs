@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use tapline_host::batch::{PlannedRow, Preview, RowStatus};
 use tapline_host::model::template;
 
 use crate::commands::Context;
-use crate::output::{DIM, count, inline, print, print_json, styled};
+use crate::output::{DIM, count, inline, print, print_json, serialize_each, styled};
 
 /// A longer value is shown whole, and only pushes its own line out.
 const WIDEST_COLUMN: usize = 40;
@@ -22,13 +21,8 @@ struct Document<'a> {
     rows: &'a Preview,
 }
 
-/// One at a time, since there may be a million.
 fn planned_rows<S: Serializer>(preview: &&Preview, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut list = serializer.serialize_seq(None)?;
-    for row in preview.rows() {
-        list.serialize_element(&row.map_err(S::Error::custom)?)?;
-    }
-    list.end()
+    serialize_each(preview.rows(), serializer)
 }
 
 pub(crate) fn show(preview: &Preview, context: &Context) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What a person tells a job: `approve`, `deny`, `answer`, `resolve` and `cancel`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use tapline_fleet::{Fleet, State};
@@ -9,21 +9,20 @@ use tapline_host::model::{Decision, Waiting};
 use super::status::in_words;
 use crate::commands::Context;
 use crate::exit::Exit;
+use crate::options::{ByFlag, DoubtFlags};
 use crate::output::{inline, print, print_json, shell_word, tell};
-use crate::person;
 
 #[derive(Args)]
 pub(super) struct Cancel {
     /// The job's id
     job: String,
-    /// Who decides, for the record [default: your user name]
-    #[arg(long, value_name = "NAME")]
-    by: Option<String>,
+    #[command(flatten)]
+    by: ByFlag,
 }
 
 impl Cancel {
     pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
-        let by = self.by.unwrap_or_else(person::name);
+        let by = self.by.name();
         let job = Fleet::connect().await?.cancel(&self.job, &by).await?;
         if context.json { print_json(&job) } else { print(in_words(&job)) }?;
         match job.state {
@@ -50,19 +49,15 @@ pub(super) struct Decide {
     /// Decide only the question with this number, as `status` showed it [default: the open one]
     #[arg(long, value_name = "NUMBER")]
     question: Option<usize>,
-    /// Who decides, for the record [default: your user name]
-    #[arg(long, value_name = "NAME")]
-    by: Option<String>,
+    #[command(flatten)]
+    by: ByFlag,
 }
 
 impl Decide {
-    fn by(&self) -> String {
-        self.by.clone().unwrap_or_else(person::name)
-    }
-
     pub(super) async fn send(self, decision: Decision, context: &Context) -> Result<Exit> {
         let fleet = Fleet::connect().await?;
-        let question = fleet.decide(&self.job, self.question, decision.clone(), &self.by()).await?;
+        let question =
+            fleet.decide(&self.job, self.question, decision.clone(), &self.by.name()).await?;
         self.acknowledge(question, &decision, context)
     }
 
@@ -103,7 +98,7 @@ impl Deny {
         let Self { decide, reason } = self;
         let Some(reason) = reason else { return decide.send(Decision::Deny, context).await };
         let fleet = Fleet::connect().await?;
-        let question = fleet.deny(&decide.job, decide.question, &decide.by(), &reason).await?;
+        let question = fleet.deny(&decide.job, decide.question, &decide.by.name(), &reason).await?;
         decide.acknowledge(question, &Decision::Deny, context)
     }
 }
@@ -128,16 +123,13 @@ impl Answer {
 pub(super) struct Resolve {
     #[command(flatten)]
     decide: Decide,
-    /// It happened: go on to check its effect
-    #[arg(long)]
-    done: bool,
-    /// It did not happen: send it again
-    #[arg(long)]
-    not_done: bool,
+    #[command(flatten)]
+    doubt: DoubtFlags,
 }
 
 impl Resolve {
     pub(super) async fn execute(self, context: &Context) -> Result<Exit> {
-        self.decide.send(if self.done { Decision::Done } else { Decision::NotDone }, context).await
+        let Some(decision) = self.doubt.decision() else { bail!("give --done or --not-done") };
+        self.decide.send(decision, context).await
     }
 }

@@ -16,10 +16,10 @@ use tapline_host::{Host, HostError, Inputs, Row, parameters, read_file, schema};
 use self::rows::RowJobs;
 use super::status::show_at_rest;
 use crate::commands::Context;
-use crate::commands::run::load;
+use crate::commands::load::load;
 use crate::exit::Exit;
 use crate::options::ParameterFlags;
-use crate::output::{BOLD, inline, print, print_json, shell_word, styled, tell};
+use crate::output::{note, print, print_json, shell_word};
 use crate::row_flags::RowFlags;
 
 #[derive(Args)]
@@ -127,8 +127,4 @@ fn policy(name: &Path) -> Result<Value, HostError> {
 
 fn advise_retry(id: &str) {
     note(&format!("to submit this again without making a job twice, use --id {}", shell_word(id)));
-}
-
-fn note(text: &str) {
-    tell(format_args!("{} {}", styled(BOLD, "note:"), inline(text)));
 }

@@ -1,16 +1,15 @@
 //! A suite's progress on stderr: a line for each test, and at a terminal a bar below them.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use tapline_host::suite::{Counts, Notice, Outcome, Suite, TestStatus};
 use tapline_host::{HostError, runner};
 
 use crate::output::{BAD, DIM, GOOD, WARY, count, inline, styled, tell};
-use crate::progress::outage_line;
+use crate::progress::{new_bar, outage_line, tell_above};
 
 #[derive(Default)]
 pub(super) struct Meter(Mutex<Live>);
@@ -43,15 +42,8 @@ impl Meter {
 
         let mut live = self.live();
         live.since = Some(Instant::now());
-        if io::stderr().is_terminal()
-            && let Ok(style) =
-                ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {wide_msg}")
-        {
-            let bar = ProgressBar::new(counts.total as u64).with_style(style);
-            bar.set_position(ended(counts) as u64);
-            bar.enable_steady_tick(Duration::from_millis(100));
-            live.bar = Some(bar);
-        }
+        live.bar = new_bar(counts.total);
+        live.bar.iter().for_each(|bar| bar.set_position(ended(counts) as u64));
     }
 
     /// Clears the bar, and tells how long the tests took.
@@ -98,10 +90,7 @@ impl Meter {
 
 impl Live {
     fn tell(&self, line: &str) {
-        match &self.bar {
-            Some(bar) => bar.suspend(|| tell(line)),
-            None => tell(line),
-        }
+        tell_above(self.bar.as_ref(), line);
     }
 }
 

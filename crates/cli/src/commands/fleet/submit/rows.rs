@@ -8,11 +8,11 @@ use tapline_host::model::RunStatus;
 use tapline_host::store::RowKey;
 use tapline_host::{Host, Row, Rows};
 
-use super::{Submit, advise_retry, note};
+use super::{Submit, advise_retry};
 use crate::commands::Context;
 use crate::commands::fleet::status::{exit_of, follow, list};
 use crate::exit::Exit;
-use crate::output::{count, print, print_json, tell};
+use crate::output::{count, note, print, print_json, tell};
 
 pub(super) struct RowJobs<'a> {
     pub(super) asked: &'a Submit,
