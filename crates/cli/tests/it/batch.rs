@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 
 use serde_json::json;
-use tapline_sim::SimPhone;
 
 use crate::desk::Desk;
 
@@ -12,11 +11,6 @@ const EXAMPLE: &str = "batch fixtures/batch/pay.json --rows fixtures/batch/payme
                        --setup fixtures/batch/sign-in.json -p pin=4821 -d sim";
 const LINKS: &str =
     "batch pay.json --rows rows.csv --setup fixtures/batch/sign-in.json -p pin=4821";
-
-fn phone(desk: &Desk, name: &str) -> SimPhone {
-    let state = desk.path(&format!("workflows/workflows.sqlite3-phones/sim-{name}.json"));
-    SimPhone::open(format!("sim:{name}"), state).unwrap()
-}
 
 /// A desk whose `pay.json` pays each of `rows` in two steps.
 fn desk_with(rows: &str, requires_approval: bool) -> Desk {
@@ -79,14 +73,14 @@ fn the_last_line_goes_on_without_starting_over_or_showing_a_secret() {
     let elsewhere = desk.expect(4, &format!("{LINKS} -d sim:b --yes"));
     assert_eq!(elsewhere.last_line(), format!("{again} -d sim:b --yes -d sim:a"));
     desk.expect(0, &format!("{LINKS} -d sim:a"));
-    assert_eq!(["a", "b"].map(|name| phone(&desk, name).state().ledger.len()), [1, 1]);
+    assert_eq!(["a", "b"].map(|name| desk.sim_named(name).state().ledger.len()), [1, 1]);
 }
 
 #[test]
 fn a_phone_that_is_away_fails_a_batch_with_no_rows() {
     let desk = Desk::new();
     desk.write_steps(json!([{ "id": "open", "tool": "tap", "args": { "text": "Settings" } }]));
-    phone(&desk, "b").unplug().unwrap();
+    desk.sim_named("b").unplug().unwrap();
     let said = desk.expect(1, "batch flow.json -d sim:a -d sim:b --junit out.xml");
     assert_eq!(said.stdout, "2 phones: 1 completed, 1 failed\n");
     assert!(said.last_line().ends_with("--retry-failed"));
@@ -98,7 +92,7 @@ fn five_hundred_rows_are_each_paid_once_through_kills_and_a_lost_phone() {
     let payees: Vec<_> = (0..500).map(|number| format!("P{number:03}")).collect();
     let desk = desk_with(&payees.join("\n"), false);
     let command = format!("{LINKS} -d sim:a -d sim:b -d sim:c -d sim:d --reconnect-seconds 0");
-    let phones = ["a", "b", "c", "d"].map(|name| phone(&desk, name));
+    let phones = ["a", "b", "c", "d"].map(|name| desk.sim_named(name));
     for phone in &phones {
         // So that a kill can fall between an action and its reply.
         phone.set_quirks(|quirks| quirks.latency_ms = 4).unwrap();

@@ -79,6 +79,12 @@ impl Desk {
         SimPhone::open("sim", self.path("workflows/workflows.sqlite3-phones/sim.json")).unwrap()
     }
 
+    /// The phone that `-d sim:NAME` opens.
+    pub(crate) fn sim_named(&self, name: &str) -> SimPhone {
+        let state = self.path(&format!("workflows/workflows.sqlite3-phones/sim-{name}.json"));
+        SimPhone::open(format!("sim:{name}"), state).unwrap()
+    }
+
     /// Every file under `folder`, with its content.
     pub(crate) fn files(&self, folder: &str) -> Vec<(PathBuf, Vec<u8>)> {
         let mut found = Vec::new();

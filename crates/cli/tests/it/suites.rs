@@ -54,11 +54,6 @@ fn write_payment(desk: &Desk, id: &str, last: &Value) {
     desk.write(&format!("tests/{id}.json"), workflow.to_string());
 }
 
-fn phone(desk: &Desk, name: &str) -> SimPhone {
-    let state = desk.path(&format!("workflows/workflows.sqlite3-phones/sim-{name}.json"));
-    SimPhone::open(format!("sim:{name}"), state).unwrap()
-}
-
 fn read(desk: &Desk, name: &str) -> String {
     fs::read_to_string(desk.path(name)).unwrap()
 }
@@ -168,8 +163,8 @@ fn two_phones_work_at_once_and_the_names_do_not_depend_on_them() {
     write_test(&desk, "c", &[], passing());
     let child = desk.spawn("--device sim:a,sim:b test tests --format JUNIT --json");
     until(|| running(&desk) == 2);
-    open_settings(&phone(&desk, "a"));
-    open_settings(&phone(&desk, "b"));
+    open_settings(&desk.sim_named("a"));
+    open_settings(&desk.sim_named("b"));
 
     let said = Said::of(child.wait_with_output().unwrap(), 0);
     assert_eq!(statuses(&said), ["a passed", "b passed", "c passed"]);
@@ -354,7 +349,7 @@ fn the_other_phones_take_over_from_one_that_is_away_or_held() {
     let desk = Desk::new();
     write_test(&desk, "a", &[], passing());
     write_test(&desk, "b", &[], passing());
-    phone(&desk, "away").unplug().unwrap();
+    desk.sim_named("away").unplug().unwrap();
     desk.write_steps(json!([{ "id": "ask", "kind": "input", "prompt": "Who?", "save_as": "who" }]));
     desk.expect(3, "run flow.json -d sim:held");
 
@@ -374,12 +369,12 @@ fn a_test_whose_phone_is_lost_is_left_and_goes_on_there() {
     write_test(&desk, "a", &[], slow());
     let child = desk.spawn("test tests -d sim:a --reconnect-seconds 0.1 --retries 1");
     until(|| running(&desk) == 1);
-    phone(&desk, "a").unplug().unwrap();
+    desk.sim_named("a").unplug().unwrap();
     let said = Said::of(child.wait_with_output().unwrap(), 4);
     said.mentions("sim:a takes no more tests").mentions("0 passed, 1 unfinished");
 
-    phone(&desk, "a").plug().unwrap();
-    open_settings(&phone(&desk, "a"));
+    desk.sim_named("a").plug().unwrap();
+    open_settings(&desk.sim_named("a"));
     let again = said.last_line().split_once("left: tapline ").unwrap().1;
     let test = desk.expect(0, &format!("{again} -d sim:b --json")).json()["tests"][0].take();
     assert_eq!((&test["status"], &test["device"]), (&json!("passed"), &json!("sim:a")));
