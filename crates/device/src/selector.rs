@@ -231,10 +231,10 @@ impl Selector {
         if phrase.as_str().is_empty() { Err("visible text") } else { Ok(Pattern::Phrase(phrase)) }
     }
 
-    /// Has each label for which `is_value` holds [end where a word ends](Phrase::ending_a_word).
+    /// Has each label for which `is_value` holds [end where a word ends](Phrase::ending_a_word),
+    /// also in the selectors that it holds.
     #[doc(hidden)]
-    #[must_use]
-    pub fn with_values(mut self, is_value: impl Fn(&str) -> bool) -> Self {
+    pub fn mark_values(&mut self, is_value: &dyn Fn(&str) -> bool) {
         for (key, value) in &self.fields {
             let pattern = match *key {
                 "text" => &mut self.text,
@@ -245,7 +245,9 @@ impl Selector {
                 *phrase = phrase.clone().ending_a_word(is_value(value));
             }
         }
-        self
+        for nested in &mut self.nested {
+            nested.selector.mark_values(is_value);
+        }
     }
 
     /// The same selector without `checked`, for finding a switch again after it was flipped.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tapline_device::{Action, Point};
-use tapline_tools::View;
+use tapline_tools::{Tool, ToolCall, Variables, View};
 
 use crate::scenes::*;
 
@@ -171,4 +171,19 @@ fn another_drivers_look_is_no_effect() {
     let before = scene(&row(0, r#"text="Send at 9:41""#));
     let after = before.clone().unsettled();
     check(tool("tap", &[("text", "Send")]), &before, &after).assert_fails("another driver");
+}
+
+#[test]
+fn a_value_in_a_nested_selector_is_not_the_start_of_another_name() {
+    let card_of = |payee: &str| {
+        let parts = row(0, &format!(r#"text="{payee}""#)) + &row(100, r#"text="Pay""#);
+        scene(&format!(r#"<node resource-id="card" bounds="[0,0][1000,200]">{parts}</node>"#))
+    };
+    let card = r#"{"view_id": "card", "has_descendants": [{"text": "{payee}"}]}"#;
+    let call = ToolCall::new("tap", [("text", "Pay"), ("child_of", card)]);
+    let call = call.filled(&Variables::from([("payee".into(), "Ann".into())])).unwrap();
+    let pay = |payee| show(&mut Tool::new(&call).unwrap(), &card_of(payee));
+
+    assert_eq!(pay("Ann Lee"), tap_at(500, 150));
+    pay("Annette").assert_waits("no element has");
 }
