@@ -13,6 +13,8 @@ const MAX_SHIFTS_TRIED: usize = 200;
 
 /// The labels that a list shows at one moment.
 pub(super) struct Page {
+    /// Where the list starts.
+    start: i64,
     /// Where the list ends.
     end: i64,
     items: Vec<Item>,
@@ -84,7 +86,13 @@ impl Page {
                 .collect(),
             reading: read(label),
         });
-        Self { end: axis.span(area).end, items: items.collect(), positions }
+        let Span { start, end, .. } = axis.span(area);
+        Self { start, end, items: items.collect(), positions }
+    }
+
+    /// The place so many percent along the list.
+    fn place(&self, percent: i64) -> i64 {
+        self.start + (self.end - self.start) * percent / 100
     }
 
     /// Whether its rows reach the edge, so that more may lie beyond.
@@ -122,6 +130,17 @@ impl Page {
         new.filter_map(|(item, _)| item.reading.clone()).collect()
     }
 
+    /// Whether the selector has stopped matching since the `step` began, as when the heading that
+    /// it goes by has scrolled away. A row that the near edge cuts off proves nothing.
+    pub(super) fn has_lost_its_matches(&self, step: Step<'_>) -> bool {
+        let earlier_items = Index::of(step.earlier);
+        let was_wanted = |item: &Item| {
+            earlier_items.find(item, step.shift).is_some_and(|old| old.reading.is_some())
+        };
+        self.items.iter().all(|item| item.reading.is_none())
+            && self.items.iter().any(|item| item.span.start > self.place(25) && was_wanted(item))
+    }
+
     /// The positions of the wanted labels, less those that do not move with the list.
     pub(super) fn wanted_positions(&self, step: Option<Step<'_>>) -> HashSet<usize> {
         let items = self.items.iter().zip(self.origins(step)).zip(&self.positions);
@@ -136,10 +155,15 @@ impl Page {
         };
         let earlier_items = Index::of(earlier);
         let seam = earlier.end - shift - TOLERANCE;
+        // The far edge may have cut off what the selector goes by, such as the row's switch.
+        let was_passed_over =
+            |old: &Item| old.reading.is_none() && old.span.end > earlier.place(50);
         let origin = |item: &Item| {
             // What a slip brings into view has been read before.
-            if shift < 0 || earlier_items.has(item, shift) {
+            if shift < 0 {
                 Origin::Moved
+            } else if let Some(old) = earlier_items.find(item, shift) {
+                if was_passed_over(old) { Origin::New } else { Origin::Moved }
             } else if item.span.end <= seam && earlier_items.has(item, 0) {
                 Origin::Stuck
             } else {
@@ -195,8 +219,12 @@ impl<'a> Index<'a> {
         self.0.get(&item.identity).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the page had this item of a later one, before the list moved by `shift`.
+    /// What this item of a later page was on this one, before the list moved by `shift`.
+    fn find(&self, new: &Item, shift: i64) -> Option<&'a Item> {
+        self.twins_of(new).iter().copied().find(|old| new.is(old, shift))
+    }
+
     fn has(&self, new: &Item, shift: i64) -> bool {
-        self.twins_of(new).iter().any(|old| new.is(old, shift))
+        self.find(new, shift).is_some()
     }
 }

@@ -160,6 +160,30 @@ impl ReadList {
         Ok(())
     }
 
+    /// The next stroke towards the start of the list, or `None` once it is there.
+    fn rewind<'a>(
+        &mut self,
+        track: Track<'a>,
+        page: &Page,
+        signs: &Signs<'_>,
+    ) -> Result<Option<Move<'a>>, Stall> {
+        let is_unchanged = self.last_page.as_ref() == Some(page);
+        let is_at_start = track.has_more(Way::Backward) == Some(false);
+        if let Some(sign) = signs.at_start()
+            && (is_at_start || is_unchanged)
+        {
+            self.was_loading = true;
+            return Err(still_loading(sign));
+        }
+        // Rows that have just come may lie before the ones in view.
+        let has_stopped = is_unchanged && !self.was_loading;
+        self.was_loading = false;
+        if has_stopped {
+            self.check_end(track, page)?;
+        }
+        if has_stopped || is_at_start { Ok(None) } else { self.stroke(track).map(Some) }
+    }
+
     fn stroke<'a>(&mut self, track: Track<'a>) -> Result<Move<'a>, Stall> {
         let whole = if self.way == Way::Forward { Stroke::READ } else { Stroke::PAGE };
         if self.travelled > self.max_scrolls * whole.percent {
@@ -201,27 +225,13 @@ impl Machine for ReadList {
         }
         let track = ready!(self.list.find_or(default, view));
         let page = wanted.page(track.list, track.axis, view);
-        let is_unchanged = self.last_page.as_ref() == Some(&page);
-        self.has_moved |= self.last_page.is_some() && !is_unchanged;
+        self.has_moved |= self.last_page.as_ref().is_some_and(|last| *last != page);
         let signs = Signs::of(track.list, track.axis);
 
         if self.way == Way::Backward {
-            let is_at_start = track.has_more(Way::Backward) == Some(false);
-            if let Some(sign) = signs.at_start()
-                && (is_at_start || is_unchanged)
-            {
-                self.was_loading = true;
+            if let Some(stroke) = self.rewind(track, &page, &signs).transpose() {
                 self.last_page = Some(page);
-                return Err(still_loading(sign));
-            }
-            // Rows that have just come may lie before the ones in view.
-            let has_stopped = is_unchanged && !self.was_loading;
-            self.was_loading = false;
-            if has_stopped {
-                self.check_end(track, &page)?;
-            } else if !is_at_start {
-                self.last_page = Some(page);
-                return self.stroke(track);
+                return stroke;
             }
             self.way = Way::Forward;
             self.travelled = 0;

@@ -82,7 +82,15 @@ impl Reading {
         view: &View<'_>,
     ) -> Result<(), Stall> {
         match self {
-            Self::Texts(_, texts) => texts.extend(page.new_texts(step)),
+            Self::Texts(selector, texts) => {
+                if step.is_some_and(|step| page.has_lost_its_matches(step)) {
+                    return Err(Stall::Failed(format!(
+                        "{selector} stopped matching as the list scrolled, so rows may be missing; \
+                         select them by what they are, such as by `view_id`"
+                    )));
+                }
+                texts.extend(page.new_texts(step));
+            }
             Self::Records(records) => {
                 let in_rows = page.wanted_positions(step);
                 let mut matches = records.fields.find(list.scene())?;

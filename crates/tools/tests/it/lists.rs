@@ -68,6 +68,23 @@ fn a_list_that_cannot_be_read_whole_is_an_error() {
 }
 
 #[test]
+fn rows_are_not_lost_with_the_heading_that_selects_them() {
+    let mut labels = numbered(60);
+    labels[0] = "Today".to_owned();
+    let args = [("text", "Row"), ("below", "Today")];
+    play("read_list", &args, &labels, 0, 100).assert_fails("stopped matching");
+}
+
+#[test]
+fn a_label_is_read_once_what_selects_it_has_come_into_view() {
+    let labels = numbered(40);
+    // The first page ends in "Row 15".
+    let args = [("text", "Row 15"), ("above", "Row 16")];
+    let read = play("read_list", &args, &labels, 0, 100);
+    assert_eq!(read, Answer::Finished(Some(vec!["Row 15"].into())));
+}
+
+#[test]
 fn a_list_that_does_not_scroll_is_read_as_it_stands() {
     let short = scene(&(row(0, r#"text="A""#) + &row(100, r#"text="A""#)));
     assert_eq!(
