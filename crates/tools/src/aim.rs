@@ -6,13 +6,13 @@ use tapline_device::{
     Action, Element, Found, Point, Reach, Rect, ResolveError, Role, Scene, Selector, WindowKind,
 };
 
+use crate::lists::nudge;
 use crate::place::Place;
 use crate::{Move, Stall, View, Words};
 
 /// A suggestion list may need a moment, and closing the keyboard would dismiss it.
 const PATIENCE_BEFORE_CLOSING_KEYBOARD: Duration = Duration::from_secs(1);
 const MAX_SCROLLS: u8 = 3;
-const NUDGE: Duration = Duration::from_millis(600);
 
 /// A target that can be touched, or what must be done first.
 pub(crate) type Aimed<'a, T> = Result<Result<T, Move<'a>>, Stall>;
@@ -200,24 +200,13 @@ impl Aim {
         Ok(Some(Move::Prepare { action: Action::CloseKeyboard, target }))
     }
 
-    /// Moves `element` towards the middle of its list, unless the finger would land on what covers it.
     fn scroll<'a>(&mut self, element: Element<'a>, cover: Option<Rect>) -> Option<Move<'a>> {
-        let list = element.lineage().skip(1).find(|outer| outer.scrollable)?;
-        let area = list.uncovered_bounds();
-        let is_low = element.area().is_empty() || element.area().center().y > area.center().y;
-        let (from, mut to) = (area.center(), along(area, 50, if is_low { 25 } else { 75 }));
-        to.y = to.y.min(from.y.saturating_add(longest_safe_pull(element.scene())));
-        let is_blocked = cover.is_some_and(|cover| cover.contains(from))
-            || element.scene().keyboard_area().is_some_and(|keyboard| keyboard.contains(from))
-            || !matches!(list.reach(), Reach::Free(_));
-        if is_blocked || self.scrolls == MAX_SCROLLS {
+        if self.scrolls == MAX_SCROLLS {
             return None;
         }
+        let action = nudge(element, cover)?;
         self.scrolls += 1;
-        Some(Move::Prepare {
-            action: Action::Swipe { from, to, duration: NUDGE },
-            target: Some(element),
-        })
+        Some(Move::Prepare { action, target: Some(element) })
     }
 }
 
@@ -237,26 +226,11 @@ fn is_by_keyboard(scene: &Scene, area: Rect) -> bool {
     scene.keyboard_area().is_some_and(|keyboard| area.bottom > keyboard.top.saturating_sub(margin))
 }
 
-/// How many pixels a finger may drag a list towards its start: about 50 dp on a phone. A list
-/// refreshes when it is pulled 64 dp past its top.
-pub(crate) fn longest_safe_pull(scene: &Scene) -> i32 {
-    scene.display().width().max(scene.display().height()) / 18
-}
-
 /// The widest run of characters on one line. The middle of words that wrap can lie on other words.
 fn widest_line(characters: &[Rect]) -> Option<Rect> {
     let lines = characters.chunk_by(|one, next| one.top == next.top);
     let lines = lines.filter_map(|line| line.iter().copied().reduce(Rect::union));
     lines.filter(|line| !line.is_empty()).max_by_key(|line| line.width())
-}
-
-/// The point so many percent across and down `area`.
-pub(crate) fn along(area: Rect, across: i32, down: i32) -> Point {
-    let part = |length: i32, percent| length / 100 * percent + length % 100 * percent / 100;
-    Point::new(
-        area.left.saturating_add(part(area.width(), across)),
-        area.top.saturating_add(part(area.height(), down)),
-    )
 }
 
 /// Says what was done to a match, and notes if it was only a partial one, or one of several.

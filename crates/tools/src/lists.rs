@@ -2,6 +2,7 @@
 
 mod axis;
 mod loading;
+mod nudge;
 mod pages;
 mod read;
 mod records;
@@ -13,9 +14,10 @@ mod wanted;
 use tapline_device::{Element, Rect, Role, Scene, Selector};
 
 use self::axis::Axis;
-pub(crate) use self::read::ReadList;
-pub(crate) use self::scroll::Scroll;
-pub(crate) use self::search::ScrollTo;
+pub(crate) use self::nudge::nudge;
+use self::read::ReadList;
+use self::scroll::Scroll;
+use self::search::ScrollTo;
 use self::track::Track;
 use crate::aim::{Aim, Aimed};
 use crate::arguments::Arguments;

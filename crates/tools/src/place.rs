@@ -4,8 +4,6 @@ use std::fmt;
 
 use tapline_device::{Point, Rect};
 
-use crate::aim::along;
-
 /// So far across and down some area, from its top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -52,6 +50,15 @@ impl fmt::Display for Place {
             Self::Pixels(x, y) => write!(f, "{x},{y}"),
         }
     }
+}
+
+/// The point so many percent across and down `area`.
+pub(crate) fn along(area: Rect, across: i32, down: i32) -> Point {
+    let part = |length: i32, percent| length / 100 * percent + length % 100 * percent / 100;
+    Point::new(
+        area.left.saturating_add(part(area.width(), across)),
+        area.top.saturating_add(part(area.height(), down)),
+    )
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tapline_device::{Action, Element, Fingerprint, Key, Reach, text};
 
 use super::is_launcher;
-use crate::aim::along;
+use crate::place::along;
 use crate::{Move, Stall, View};
 
 const MAX_SWIPES: u8 = 15;

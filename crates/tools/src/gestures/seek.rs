@@ -5,11 +5,12 @@ use std::time::Duration;
 use tapline_device::{Action, Fingerprint, Found, Rect, Selector};
 
 use super::swipe::{Direction, may_be_on_keyboard};
-use crate::aim::{Aim, along, described};
+use crate::aim::{Aim, described};
 use crate::arguments::Arguments;
 use crate::catalog::common::{ArgKind, Medium, QUERY, ToolSpec, Trait, arg};
 use crate::machine::Machine;
 use crate::patience::MAX_WAIT;
+use crate::place::along;
 use crate::{Move, Output, Stall, View};
 
 pub(crate) const TOOLS: &[ToolSpec] = &[ToolSpec::phone(

@@ -5,11 +5,11 @@ use std::time::Duration;
 use tapline_device::{Action, Element, Point, Rect, Role, Scene, Selector};
 
 use super::{check_points, on_display, point_on_display, touched_at};
-use crate::aim::{Aim, Aimed, along, ready};
+use crate::aim::{Aim, Aimed, ready};
 use crate::arguments::Arguments;
 use crate::catalog::CallCheck;
 use crate::machine::Machine;
-use crate::place::Place;
+use crate::place::{Place, along};
 use crate::{Move, Stall, View};
 
 /// TouchPilot's limit, which holds for the kinds of swipe that it has.
@@ -76,9 +76,9 @@ pub(super) fn has_a_way(call: &mut CallCheck<'_>) {
     }
 }
 
-/// A finger that lands on the keyboard would type. Its area is not known on every phone.
+/// A finger that lands on the keyboard would type.
 pub(super) fn may_be_on_keyboard(scene: &Scene, point: Point) -> bool {
-    scene.keyboard().is_shown() && scene.keyboard_area().is_none_or(|area| area.contains(point))
+    scene.keyboard_area().is_some_and(|area| area.contains(point))
 }
 
 pub(super) struct Swipe {
@@ -160,7 +160,11 @@ impl Machine for Swipe {
             if let Some(closing) = self.aim.close_keyboard(view, None)? {
                 return Ok(closing);
             }
-            (self.direction.across(scene.window()), None)
+            let (from, to) = self.direction.across(scene.window());
+            if may_be_on_keyboard(scene, from) {
+                return Err(Stall::not_ready(format!("{from} is under the keyboard")));
+            }
+            ((from, to), None)
         } else {
             let found = ready!(self.aim.find(&self.surface, Role::Any, view));
             let area = ready!(self.aim.surface(found.element, view));

@@ -3,7 +3,7 @@
 use tapline_device::{Element, Point, Rect, Scene};
 
 use super::Way;
-use crate::aim::along;
+use crate::place::along;
 
 /// The direction from a list's start to its end.
 #[derive(Clone, Copy, PartialEq, Eq)]

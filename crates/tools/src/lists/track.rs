@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use tapline_device::{Action, Element, Point, Rect};
+use tapline_device::{Action, Element, Point, Rect, Scene};
 
 use super::axis::{Axis, is_pager};
 use super::{Way, is_list};
-use crate::aim::longest_safe_pull;
 
 /// A stroke of so many percent of a list's length, in so long. Slow strokes fling less, so that
 /// pages overlap.
@@ -31,6 +30,12 @@ const SHORTEST_CAREFUL_STROKE: i64 = 3;
 /// In percent of a list. Its ends are kept clear, since Android's own gestures start there.
 const MARGIN: i32 = 10;
 const LANES: [i32; 5] = [50, 15, 85, 2, 98];
+
+/// How many pixels a finger may drag a list towards its start: about 50 dp on a phone. A list
+/// refreshes when it is pulled 64 dp past its top.
+pub(super) fn longest_safe_pull(scene: &Scene) -> i32 {
+    scene.display().width().max(scene.display().height()) / 18
+}
 
 /// A list, and where and which way a finger can stroke it.
 #[derive(Clone, Copy)]

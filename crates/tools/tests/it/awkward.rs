@@ -47,6 +47,25 @@ fn a_named_sideways_list_scrolls_sideways() {
 }
 
 #[test]
+fn a_chip_at_the_edge_is_brought_in_along_its_strip() {
+    let nodes = r#"<node class="a.HorizontalScrollView" scrollable="true" bounds="[0,0][1000,100]">
+                     <node text="Paid" clickable="true" bounds="[400,0][600,100]"/>
+                     <node text="Due" clickable="true" bounds="[995,0][1200,100]"/></node>"#;
+    assert_eq!(
+        stroke(action(nodes, "tap", &[("text", "Due")], 1)),
+        (Point::new(500, 50), Point::new(250, 50))
+    );
+}
+
+#[test]
+fn no_stroke_is_so_short_that_it_would_press_a_row() {
+    let nodes = r#"<node class="a.ListView" scrollable="true" bounds="[0,0][1000,80]">
+                     <node text="Delete" clickable="true" bounds="[0,0][1000,75]"/>
+                     <node text="Keep" clickable="true" bounds="[0,75][1000,150]"/></node>"#;
+    assert!(action(nodes, "tap", &[("text", "Keep")], 1).unwrap_err().contains("out of view"));
+}
+
+#[test]
 fn an_app_is_opened_by_its_icon_and_not_by_a_widget_of_that_name() {
     let nodes = r#"<node text="Weather" clickable="true" long-clickable="true" bounds="[0,0][1000,500]"/>
                    <node text="Weather" clickable="true" bounds="[0,500][200,600]"/>

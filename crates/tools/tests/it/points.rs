@@ -51,6 +51,7 @@ fn no_swipe_lands_on_the_keyboard() {
     let screen = with_keyboard(scene(""));
     for mut swiping in [
         tool("swipe", &[("start", "50%,90%"), ("direction", "up")]),
+        tool("swipe", &[("direction", "up")]),
         tool("swipe_until_visible", &[("text", "Absent"), ("direction", "down")]),
     ] {
         assert_eq!(show(&mut swiping, &screen), Answer::Prepare(Action::CloseKeyboard));
