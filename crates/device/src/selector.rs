@@ -250,18 +250,6 @@ impl Selector {
         }
     }
 
-    /// The same selector without `checked`, for finding a switch again after it was flipped.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn in_any_state(mut self) -> Self {
-        self.fields.retain(|(key, _)| *key != "checked");
-        if self.is_maestro() {
-            // There it is a plain flag, which cannot be told from the others.
-            return Self::from_fields("", self.fields()).unwrap_or(self);
-        }
-        Self { checked: None, ..self }
-    }
-
     /// The bytes of `label` that its `text` stands for, if they are in one piece.
     #[doc(hidden)]
     pub fn words_in(&self, label: &str) -> Option<Range<usize>> {

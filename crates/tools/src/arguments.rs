@@ -96,6 +96,13 @@ impl<'a> Arguments<'a> {
         self.call.filled_values.selector(prefix, &self.call.args).unwrap_or_default()
     }
 
+    /// The selector that has no prefix, less the fields with these keys.
+    pub(crate) fn selector_without(self, keys: &[&str]) -> Selector {
+        let mut fields = self.call.args.clone();
+        fields.retain(|key, _| !keys.contains(&key.as_str()));
+        self.call.filled_values.selector("", &fields).unwrap_or_default()
+    }
+
     pub(crate) fn phrase(self, key: &str) -> Phrase {
         self.call.filled_values.phrase(&self.text(key))
     }

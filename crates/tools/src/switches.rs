@@ -18,15 +18,25 @@ pub(crate) const TOOLS: &[ToolSpec] = &[ToolSpec::phone(
 .args(&[arg("value", ArgKind::Boolean, "Whether it must be on.").required()])
 .traits(&[Trait::SetsControl])];
 
-pub(crate) struct SetChecked {
+struct SetChecked {
     selector: Selector,
+    /// If the selector asks for a state, which the tap will change: the same without that.
+    in_any_state: Option<Selector>,
     value: bool,
     aim: Aim,
 }
 
 impl SetChecked {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
-        Self { selector: args.selector(""), value: args.is("value", "true"), aim: Aim::default() }
+    fn new(args: Arguments<'_>) -> Self {
+        let selector = args.selector("");
+        // Among the switches in any state, `index` and `pick` would choose another.
+        let in_any_state = || args.selector_without(&["checked", "index", "pick"]);
+        Self {
+            in_any_state: selector.field("checked").map(|_| in_any_state()),
+            selector,
+            value: args.is("value", "true"),
+            aim: Aim::default(),
+        }
     }
 }
 
@@ -66,15 +76,19 @@ impl Machine for SetChecked {
 
     fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
         let scene = view.screen()?;
-        // The selector may have named the switch by the state that has just changed.
-        let selector = self.selector.clone().in_any_state();
-        let same_place = || scene.element(&delivered.before.target.as_ref()?.node_id);
-        let label = match selector.resolve(scene) {
-            Ok(found) => found.element,
-            Err(_) if delivered.has_expectation => return Ok(Output::default()),
-            Err(error) => same_place()
-                .filter(|e| e.is_switch())
-                .ok_or_else(|| Stall::unresolved(&selector, &error))?,
+        let selector = self.in_any_state.as_ref().unwrap_or(&self.selector);
+        let spot = delivered.before.target.as_ref();
+        let same_place = spot.and_then(|spot| scene.element(&spot.node_id));
+        let still_fits = |label: &Element<'_>| {
+            let matches = selector.find_all(scene).unwrap_or_default();
+            matches.iter().any(|found| found.element == *label)
+        };
+        let label = match (selector.resolve(scene), same_place) {
+            (_, Some(label)) if self.in_any_state.is_some() && still_fits(&label) => label,
+            (Ok(found), _) => found.element,
+            (Err(_), _) if delivered.has_expectation => return Ok(Output::default()),
+            (Err(_), Some(switch)) if switch.is_switch() => switch,
+            (Err(error), _) => return Err(Stall::unresolved(selector, &error)),
         };
         match switch_of(label) {
             Ok(switch) if switch.checked != self.value => Err(Stall::not_ready(format!(
@@ -86,7 +100,8 @@ impl Machine for SetChecked {
         }
     }
 
+    /// Done again, "the first that is off" would be the next switch.
     fn only_sets_state(&self) -> bool {
-        true
+        self.in_any_state.is_none()
     }
 }

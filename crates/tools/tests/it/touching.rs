@@ -86,6 +86,20 @@ fn a_switch_is_tapped_itself_and_only_if_it_is_wrong() {
 }
 
 #[test]
+fn a_switch_that_is_chosen_by_its_state_is_read_back_and_never_redone() {
+    let switch =
+        |top, on: bool| row(top, &format!(r#"text="Sync" checkable="true" checked="{on}""#));
+    let with_second = |on| scene(&(switch(0, true) + &switch(100, on)));
+    let (off, on) = (with_second(false), with_second(true));
+    let args = [("text", "Sync"), ("checked", "false"), ("index", "0"), ("value", "true")];
+    let switch_on = || tool("set_checked", &args);
+
+    assert_eq!(check(switch_on(), &off, &on), PASSED);
+    check(switch_on(), &off, &off).assert_waits("is still off");
+    assert!(!switch_on().only_sets_state());
+}
+
+#[test]
 fn only_what_is_harmless_twice_counts_as_setting_a_state() {
     for (name, args, expected) in [
         ("set_checked", &[("text", "a"), ("value", "true")][..], true),
