@@ -55,12 +55,7 @@ impl OpenApp {
             match packages[..] {
                 [] => {}
                 [package] => return Ok(Some(package.to_owned())),
-                _ => {
-                    let (target, packages) = (&self.target, packages.join(", "));
-                    let why =
-                        format!("several apps answer to \"{target}\"; name one of {packages}");
-                    return Err(Stall::Failed(why));
-                }
+                _ => return Err(several_apps(&self.target, &packages)),
             }
         }
         Ok(self.is_package(apps).then(|| self.target.clone()))
@@ -72,6 +67,11 @@ impl OpenApp {
         self.target.matches('.').count() >= dots
             && self.target.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_'))
     }
+}
+
+fn several_apps(target: &str, names: &[&str]) -> Stall {
+    let names = names.join(", ");
+    Stall::Failed(format!("several apps answer to \"{target}\"; name one of {names}"))
 }
 
 fn has_all_labels(apps: &[App]) -> bool {

@@ -1,5 +1,6 @@
 //! Finding an app's icon as a person would: on the home screen, in the drawer, then on other pages.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tapline_device::{Action, Element, Fingerprint, Key, Reach, text};
@@ -23,8 +24,8 @@ pub(super) struct IconSearch {
     stage: Stage,
     swipes: u8,
     swiped_from: Option<Fingerprint>,
-    /// The first label seen that only holds the one sought, for a second pass.
-    runner_up: Option<String>,
+    /// The labels seen that only hold the one sought. A second pass opens a sole one.
+    runners_up: BTreeSet<String>,
 }
 
 impl IconSearch {
@@ -34,7 +35,7 @@ impl IconSearch {
             stage: Stage::Start,
             swipes: 0,
             swiped_from: None,
-            runner_up: None,
+            runners_up: BTreeSet::new(),
         }
     }
 
@@ -60,6 +61,7 @@ impl IconSearch {
                 element.control().filter(|it| is_small(it) && (it.long_clickable || !can_hold));
             element.is_labelled() && !element.is_editable() && control.is_some()
         };
+        let phrase = text::Phrase::new(&self.label);
         for icon in scene.elements().filter(is_icon) {
             let label = text::fold(icon.label());
             if let (true, Reach::Free(area)) = (label == self.label, icon.reach()) {
@@ -69,17 +71,15 @@ impl IconSearch {
                     target: Some(icon),
                     detail,
                 }));
-            } else if label != self.label && label.contains(&self.label) && !icon.text.is_empty() {
-                self.runner_up.get_or_insert(label);
+            } else if label != self.label && phrase.is_in(&icon.text) {
+                self.runners_up.insert(label);
             }
         }
 
         let screen = view.screen_fingerprint()?;
         if self.swiped_from.replace(screen) == Some(screen) || self.swipes == MAX_SWIPES {
             if self.stage == Stage::Sideways {
-                let Some(runner_up) = self.runner_up.take() else { return Ok(None) };
-                *self = Self::new(&runner_up);
-                return self.next(view);
+                return self.try_runner_up(view);
             }
             (self.stage, self.swipes) = (Stage::Sideways, 0);
         }
@@ -90,5 +90,17 @@ impl IconSearch {
             _ => (along(area, 50, 75), along(area, 50, 30)),
         };
         Ok(Some(Move::prepare(Action::Swipe { from, to, duration: SWIPE })))
+    }
+
+    fn try_runner_up<'a>(&mut self, view: &View<'a>) -> Result<Option<Move<'a>>, Stall> {
+        let labels: Vec<_> = self.runners_up.iter().map(String::as_str).collect();
+        match labels[..] {
+            [] => Ok(None),
+            [only] => {
+                *self = Self::new(only);
+                self.next(view)
+            }
+            _ => Err(super::several_apps(&self.label, &labels)),
+        }
     }
 }

@@ -50,9 +50,10 @@ fn a_package_is_opened_directly() {
 fn a_label_is_sought_in_the_launcher_and_an_exact_one_wins() {
     let icon = |place: i32| Answer::Act(Action::Tap(Point::new(500, place * 100 + 50)));
     assert_eq!(open("Cards", &["Postcards", "Cards"]), icon(1));
-    assert_eq!(open("Cards", &["Notes", "Maps", "Postcards"]), icon(2));
+    assert_eq!(open("Cards", &["Notes", "Postcards", "My Cards"]), icon(2));
     assert_eq!(open("Booking.com", &["Booking.com"]), icon(0));
-    open("Cards", &["Notes"]).assert_fails("no app has the package or label");
+    open("Cards", &["Postcards"]).assert_fails("no app has the package or label");
+    open("Pay", &["Alpha Pay", "PayBack"]).assert_fails("name one of alpha pay, payback");
 }
 
 #[test]
