@@ -189,9 +189,10 @@ impl Machine for PressKey {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
         let scene = view.screen()?;
         let name = Key::names().find(|name| Key::parse(name) == Some(self.0));
+        // These keys click the focused control, so policy must see its label. So do some that have
+        // no name, such as the number pad's Enter.
+        let clicks = name.is_none_or(|name| ["enter", "space", "dpad_center"].contains(&name));
         let name = name.map_or_else(|| format!("key {}", self.0.code()), str::to_owned);
-        // These keys click the focused control, so policy must see its label.
-        let clicks = ["enter", "space", "dpad_center"].contains(&name.as_str());
         let target =
             scene.elements().find(|element| clicks && element.focused && !element.is_editable());
         Ok(Move::Act {

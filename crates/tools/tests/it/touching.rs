@@ -201,3 +201,12 @@ fn a_value_in_a_nested_selector_is_not_the_start_of_another_name() {
     assert_eq!(pay("Ann Lee"), tap_at(500, 150));
     pay("Annette").assert_waits("no element has");
 }
+
+#[test]
+fn a_key_that_may_click_is_aimed_at_the_focused_button() {
+    let page = scene(&row(0, r#"text="Pay" focused="true""#));
+    for (key, is_aimed) in [("enter", true), ("160", true), ("tab", false)] {
+        let next = tool("press_key", &[("key", key)]).next(&View::new().scene(&page));
+        assert_eq!(next.unwrap().target().is_some(), is_aimed, "{key}");
+    }
+}
