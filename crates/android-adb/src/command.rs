@@ -162,6 +162,12 @@ impl Command {
             if !is_identifier(name) {
                 return Err(unsupported(format!("`{name}` cannot name a shell variable")));
             }
+            if runs_as_a_number(value) {
+                return Err(unsupported(
+                    "a value has a command in square brackets, which the phone's shell would run \
+                     if it took that value for a number",
+                ));
+            }
             // The shell's own numeric variables would evaluate what is assigned to them.
             code += &format!("unset {name}; {name}={}; ", quote(value)?);
         }
@@ -217,6 +223,24 @@ fn is_identifier(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
+/// Whether `value` is like `a[$(reboot)]`. Wherever mksh wants a number, as in `[ "$v" -gt 0 ]`, it
+/// evaluates an array's subscript, however the variable is quoted.
+fn runs_as_a_number(value: &str) -> bool {
+    let mut open_brackets = 0_usize;
+    let mut previous = ' ';
+    for c in value.chars() {
+        let follows_name = previous.is_ascii_alphanumeric() || previous == '_';
+        match (previous, c) {
+            (_, '[') if follows_name || open_brackets > 0 => open_brackets += 1,
+            (_, ']') => open_brackets = open_brackets.saturating_sub(1),
+            (_, '`') | ('$', '(' | '{' | '\\') if open_brackets > 0 => return true,
+            _ => {}
+        }
+        previous = c;
+    }
+    false
+}
+
 fn quote(text: &str) -> Result<Cow<'_, str>, DeviceError> {
     shlex::try_quote(text).map_err(|_| unsupported("a NUL character cannot be sent to the phone"))
 }
@@ -256,6 +280,20 @@ mod tests {
         assert_eq!(code(&shell("v")).unwrap(), r#"unset v; v='$(id)'; eval ' echo "$v"'"#);
         for name in ["", "1v", "v;id", "v[0]"] {
             assert!(code(&shell(name)).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_value_that_arithmetic_would_run_is_refused() {
+        let compare = |value: &str| Action::Shell {
+            script: "[ \"$v\" -gt 0 ]".to_owned(),
+            variables: vec![("v".to_owned(), value.to_owned())],
+        };
+        for value in ["a[$(id)]", "1+a[b[0]+`id`]", "a[${ id;}]", "a[$\\\n(id)]"] {
+            assert!(code(&compare(value)).is_err(), "{value}");
+        }
+        for value in ["7", "a[0] $(id)", "[\"$(id)\"]", "price[$5]"] {
+            assert!(code(&compare(value)).is_ok(), "{value}");
         }
     }
 
