@@ -21,6 +21,8 @@ mod stack;
 mod stream;
 mod window;
 
+use tapline_device::Rect;
+
 pub use self::display::{
     current_size, density, display_size, is_awake, is_locked, keyboard_area, keyboard_shown,
     rotation,
@@ -79,6 +81,18 @@ fn default_display(text: &str) -> &str {
 /// Each window of `dumpsys window windows`, topmost first: its heading and its details.
 fn windows(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.split("  Window #").skip(1).filter_map(|window| window.split_once('\n'))
+}
+
+/// Whether this `type` of an inset is the keyboard's.
+fn is_keyboard_inset(kind: &str) -> bool {
+    kind == "ime" || kind == "ITYPE_IME"
+}
+
+/// The box around a window's touchable region, if its `details` give one. It may be empty.
+fn touchable_region(details: &str) -> Option<Rect> {
+    let (_, rest) = details.split_once("touchable region=SkRegion(")?;
+    let parts = rest.lines().next().unwrap_or_default().split(['(', ')']);
+    Some(parts.filter_map(Rect::parse).reduce(Rect::union).unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 use tapline_device::text::Phrase;
-use tapline_device::{MatchMode, Selector, text};
-use tapline_model::catalog::selector_key_kind;
+use tapline_device::{Selector, text};
+use tapline_model::catalog::{self, selector_key_kind};
 use tapline_model::number::{Number, NumberError};
 use tapline_model::template::{self, FillError};
 use tapline_model::{Args, JsonPath, Problem, Values, Variables};
@@ -160,15 +160,9 @@ impl<'a> Written<'a> {
             problems.push(Problem::error(JsonPath::root(), message));
         }
 
-        let known = fields.iter().filter(|(_, value)| !has_placeholder(value));
-        for error in Selector::from_fields("", known).err().unwrap_or_default() {
-            let modes = MatchMode::NAMES.iter().copied().filter(|_| error.key == "match");
-            let problem = Problem::error(
-                at(error.key.split('.').next().unwrap_or_default()),
-                error.to_string(),
-            );
-            problems.push(problem.suggesting(&error.value, modes));
-        }
+        let unfilled = fields.iter().filter(|(_, value)| has_placeholder(value));
+        let unknown = unfilled.map(|(key, _)| key.as_str()).collect();
+        problems.extend(catalog::check_selector("", &fields, &unknown));
         problems
     }
 

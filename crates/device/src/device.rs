@@ -67,7 +67,8 @@ pub trait Device: Send + Sync {
     }
 
     /// Waits up to so long for a sign that the screen has changed since the last look, and tells
-    /// whether one came. A phone that gets no such signs answers at once. Silence proves nothing.
+    /// whether it could wait: a phone that gets no such signs answers `false` at once. Silence
+    /// proves nothing.
     async fn await_change(&self, _at_most: Duration) -> bool {
         false
     }

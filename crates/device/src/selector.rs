@@ -216,6 +216,11 @@ impl Selector {
         is_maestro && says_something
     }
 
+    /// Whether it has one of the [`NAMING_KEYS`](Self::NAMING_KEYS).
+    fn is_named(&self) -> bool {
+        self.fields().any(|(key, _)| Self::NAMING_KEYS.contains(&key))
+    }
+
     /// Whether it says anything of the element itself, rather than only of its place.
     fn has_own_fields(&self) -> bool {
         let mut given = self.fields().filter_map(|(key, _)| SelectorField::find(key));

@@ -47,8 +47,9 @@ impl Machine for Answered {
     fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
         let reply = delivered.reply;
         if reply.status != 0 {
-            let (status, said) = (reply.status, in_one_line(&reply.output));
-            return Err(Stall::Failed(format!("the phone answered with status {status}: {said}")));
+            let said = view.censored_output(reply.output.trim_end_matches(['\r', '\n']));
+            let status = reply.status;
+            return Err(Stall::Failed(format!("the command exited with status {status}: {said}")));
         }
         (self.read)(&reply.output, view)
     }

@@ -26,13 +26,13 @@ pub(crate) const TOOLS: &[ToolSpec] = &[
         .portable(),
 ];
 
-pub(crate) struct OpenApp {
+struct OpenApp {
     target: String,
     search: IconSearch,
 }
 
 impl OpenApp {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         let target = args.text("target");
         Self { search: IconSearch::new(&target), target }
     }
@@ -147,7 +147,7 @@ impl Machine for OpenApp {
     }
 }
 
-pub(crate) struct PressHome;
+struct PressHome;
 
 impl Machine for PressHome {
     fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {

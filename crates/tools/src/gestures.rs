@@ -1,21 +1,19 @@
 //! Touches and key presses, whose own check is that the screen changes.
 
+mod drag;
 pub(crate) mod seek;
 mod swipe;
 mod touch;
 
 use std::fmt::Display;
-use std::time::Duration;
 
-use tapline_device::{Action, Element, Key, Point, Role, Scene, Selector};
+use tapline_device::{Action, Element, Key, Point, Scene};
 
+use self::drag::{Drag, has_both_ends};
 use self::swipe::{Direction, Swipe, has_a_way};
 use self::touch::{Press, TapPoint, names_one_point};
-use crate::aim::{Aim, ready};
-use crate::arguments::Arguments;
 use crate::catalog::common::{
-    ArgKind, ArgRole, ArgSpec, CallCheck, FIELD, Medium, PRESSED, SelectorSpec, ToolSpec, Trait,
-    arg,
+    ArgKind, ArgSpec, CallCheck, FIELD, Medium, PRESSED, SelectorSpec, ToolSpec, Trait, arg, tuning,
 };
 use crate::machine::Machine;
 use crate::patience::WITHIN;
@@ -155,21 +153,6 @@ const START_Y: ArgSpec = tuning("start_y", PIXEL, "Where the finger lands.");
 const END_X: ArgSpec = tuning("end_x", PIXEL, "Where the finger lifts.");
 const END_Y: ArgSpec = tuning("end_y", PIXEL, "Where the finger lifts.");
 
-const fn tuning(name: &'static str, kind: ArgKind, summary: &'static str) -> ArgSpec {
-    arg(name, kind, summary).role(ArgRole::Tuning)
-}
-
-fn has_both_ends(call: &mut CallCheck<'_>) {
-    let has_source = call.has_selector("source_");
-    let has_destination = call.has_selector("destination_");
-    let has_points = check_points(call);
-    if has_points && (has_source || has_destination) {
-        call.refuse("takes points or selectors, not both");
-    } else if !(has_points || has_source && has_destination) {
-        call.needs("both a `source_` and a `destination_` selector, or four coordinates");
-    }
-}
-
 /// Checks the four coordinates, and tells whether any is given.
 fn check_points(call: &mut CallCheck<'_>) -> bool {
     const POINTS: [&str; 4] = ["start_x", "start_y", "end_x", "end_y"];
@@ -183,7 +166,7 @@ fn check_points(call: &mut CallCheck<'_>) -> bool {
     given > 0
 }
 
-pub(crate) struct PressKey(pub(crate) Key);
+struct PressKey(Key);
 
 impl Machine for PressKey {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
@@ -200,53 +183,6 @@ impl Machine for PressKey {
             target,
             detail: format!("pressed {name}"),
         })
-    }
-}
-
-pub(crate) struct Drag {
-    points: Option<(Point, Point)>,
-    source: Selector,
-    destination: Selector,
-    hold: Duration,
-    duration: Duration,
-    aim: Aim,
-}
-
-impl Drag {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
-        Self {
-            points: args.points(),
-            source: args.selector("source_"),
-            destination: args.selector("destination_"),
-            hold: args.duration("hold_ms"),
-            duration: args.duration("duration_ms"),
-            aim: Aim::default(),
-        }
-    }
-}
-
-impl Machine for Drag {
-    fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
-        let scene = view.screen()?;
-        let (from, to, target) = if let Some((from, to)) = self.points {
-            on_display(scene, from).and(on_display(scene, to))?;
-            (from, to, touched_at(scene, from))
-        } else {
-            let source = ready!(self.aim.find(&self.source, Role::Any, view)).element;
-            let destination = ready!(self.aim.find(&self.destination, Role::Any, view)).element;
-            (
-                ready!(self.aim.touch(source, view)),
-                ready!(self.aim.touch(destination, view)),
-                Some(source),
-            )
-        };
-        if from == to {
-            return Err(Stall::Failed(format!(
-                "the source and the destination are both at {from}"
-            )));
-        }
-        let action = Action::Drag { from, to, hold: self.hold, duration: self.duration };
-        Ok(Move::Act { action, target, detail: format!("dragged from {from} to {to}") })
     }
 }
 

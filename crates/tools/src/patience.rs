@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::catalog::common::{ArgKind, ArgRole, ArgSpec, arg};
+use crate::catalog::common::{ArgKind, ArgSpec, tuning};
 use crate::{Stall, View};
 
 const UP_TO_A_DAY: ArgKind = ArgKind::within(0, 86_400_000);
@@ -12,21 +12,19 @@ pub(crate) const WITHIN: ArgSpec = tuning(
     "within_ms",
     UP_TO_A_DAY,
     "Stops seeking this long after the run's last action or script. One look always happens.",
-);
+)
+.added();
 
 pub(crate) const MAX_WAIT: ArgSpec =
-    tuning("max_wait_ms", UP_TO_A_DAY, "When to give up; it wins over any `timeout_ms`.");
+    tuning("max_wait_ms", UP_TO_A_DAY, "When to give up; it wins over any `timeout_ms`.").added();
 
 pub(crate) const REQUIRED: ArgSpec = tuning(
     "required",
     ArgKind::Boolean,
     "With `false`, running out of time is no failure, and the value tells whether it happened.",
 )
-.default("true");
-
-const fn tuning(name: &'static str, kind: ArgKind, summary: &'static str) -> ArgSpec {
-    arg(name, kind, summary).role(ArgRole::Tuning).added()
-}
+.default("true")
+.added();
 
 /// Puts a tool that still seeks its element under the deadline of `within_ms`. A stall that names
 /// nothing sought is about an element that has been found, and stays under the step's timeout.

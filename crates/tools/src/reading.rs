@@ -87,7 +87,7 @@ fn as_json(element: Element<'_>) -> Value {
     })
 }
 
-pub(crate) enum Observe {
+enum Observe {
     Outline,
     Elements,
 }
@@ -105,7 +105,7 @@ impl Machine for Observe {
     }
 }
 
-pub(crate) struct ForegroundApp;
+struct ForegroundApp;
 
 impl Machine for ForegroundApp {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {
@@ -121,13 +121,13 @@ impl Machine for ForegroundApp {
     }
 }
 
-pub(crate) struct FindElement {
+struct FindElement {
     selector: Selector,
     limit: usize,
 }
 
 impl FindElement {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { selector: args.selector(""), limit: args.number("limit") }
     }
 }
@@ -149,13 +149,13 @@ impl Machine for FindElement {
     }
 }
 
-pub(crate) struct ReadText {
+struct ReadText {
     selector: Selector,
     pattern: Option<Regex>,
 }
 
 impl ReadText {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         let pattern = args.has("pattern").then(|| Regex::new(args.verbatim("pattern")).ok());
         Self { selector: args.selector(""), pattern: pattern.flatten() }
     }
@@ -217,7 +217,7 @@ fn captured<'t>(pattern: &Regex, text: &'t str) -> Option<&'t str> {
     Some(groups.get(usize::from(groups.len() > 1)).map_or("", |kept| kept.as_str()))
 }
 
-pub(crate) struct Screenshot;
+struct Screenshot;
 
 impl Machine for Screenshot {
     fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use crate::catalog::common::{ArgKind, ArgRole, ArgSpec, arg};
+use crate::catalog::common::{ArgKind, ArgSpec, tuning};
 use crate::{Delivered, Output, Stall, View};
 
 /// A tool that takes this argument settles once its own check has passed.
-pub(crate) const SETTLE: ArgSpec = arg(
+pub(crate) const SETTLE: ArgSpec = tuning(
     "settle_ms",
     ArgKind::within(0, 30_000),
     "At most how long to let the screen settle afterwards. The value then tells whether it changed.",
 )
-.role(ArgRole::Tuning)
 .added();
 
 /// A screen that has not changed for this long is taken to stay as it is.

@@ -27,7 +27,7 @@ pub(crate) const TOOLS: &[ToolSpec] = &[ToolSpec::phone(
 /// A slider keeps its value as a float, so it may be off by this share of its range.
 const ROUNDING: f32 = 1e-5;
 
-pub(crate) struct SetSlider {
+struct SetSlider {
     selector: Selector,
     /// A number, with `%` after it if it is a share of the range.
     level: String,
@@ -35,7 +35,7 @@ pub(crate) struct SetSlider {
 }
 
 impl SetSlider {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { selector: args.selector(""), level: args.text("value"), aim: Aim::default() }
     }
 
@@ -104,6 +104,6 @@ impl Machine for SetSlider {
 }
 
 /// Stands for the action when asking whether a phone can do it.
-pub(crate) fn any_slide() -> Action {
+fn any_slide() -> Action {
     Action::SetSlider(Rect::default(), Range::default())
 }

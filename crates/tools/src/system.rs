@@ -2,6 +2,7 @@
 
 use tapline_device::{Action, SettingsPanel};
 
+use crate::answered::Answered;
 use crate::arguments::Arguments;
 use crate::catalog::common::{
     ArgKind, ArgRole, ArgSpec, CallCheck, High, Medium, ToolSpec, Trait, arg,
@@ -93,13 +94,13 @@ fn names_one_app(call: &mut CallCheck<'_>) {
     }
 }
 
-pub(crate) struct OpenSettings {
+struct OpenSettings {
     name: String,
     package: Option<String>,
 }
 
 impl OpenSettings {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { name: args.text("panel").to_ascii_lowercase(), package: args.optional("package") }
     }
 
@@ -135,7 +136,7 @@ impl Machine for OpenSettings {
     }
 }
 
-pub(crate) struct Wake;
+struct Wake;
 
 impl Machine for Wake {
     fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {
@@ -158,16 +159,6 @@ impl Machine for Wake {
     }
 }
 
-/// A command whose own answer is its check: the phone refuses it if it fails.
-pub(crate) struct Command {
-    action: Action,
-    detail: String,
-}
-
-fn command(detail: String, action: Action) -> Box<dyn Machine> {
-    Box::new(Command { action, detail })
-}
-
 fn open_link(args: Arguments<'_>) -> Box<dyn Machine> {
     let url = args.text("url");
     let detail = format!("opened {url}");
@@ -175,28 +166,29 @@ fn open_link(args: Arguments<'_>) -> Box<dyn Machine> {
         Some(package) => Action::OpenLinkPreferring { url, package },
         None => Action::OpenLink { url, package: args.optional("package") },
     };
-    command(detail, action)
+    // A link may itself be an act, such as one that confirms a payment.
+    Answered::new(detail, action).once()
 }
 
 fn stop_app(args: Arguments<'_>) -> Box<dyn Machine> {
     let package = args.text("package");
-    command(format!("stopped {package}"), Action::StopApp(package))
+    Answered::new(format!("stopped {package}"), Action::StopApp(package))
 }
 
 fn install_app(args: Arguments<'_>) -> Box<dyn Machine> {
     let path = args.text("path");
-    command(format!("installed {path}"), Action::InstallApp(path.into()))
+    Answered::new(format!("installed {path}"), Action::InstallApp(path.into()))
 }
 
 fn clear_app_data(args: Arguments<'_>) -> Box<dyn Machine> {
     let package = args.text("package");
-    command(format!("wiped the data of {package}"), Action::ClearAppData(package))
+    Answered::new(format!("wiped the data of {package}"), Action::ClearAppData(package))
 }
 
 fn grant_permission(args: Arguments<'_>) -> Box<dyn Machine> {
     let package = args.text("package");
     let permission = permissions::full_name(&args.text("permission"));
-    command(
+    Answered::new(
         format!("granted {permission} to {package}"),
         Action::GrantPermission { package, permission },
     )
@@ -204,40 +196,8 @@ fn grant_permission(args: Arguments<'_>) -> Box<dyn Machine> {
 
 fn shell(args: Arguments<'_>) -> Box<dyn Machine> {
     let action = script::action(args.verbatim("command"), &args.call.script_values);
-    command("ran the command".to_owned(), action)
-}
-
-impl Machine for Command {
-    fn next<'a>(&mut self, _: &View<'a>) -> Result<Move<'a>, Stall> {
-        Ok(Move::act(self.action.clone(), &self.detail))
-    }
-
-    fn check(&self, delivered: &Delivered<'_>, view: &View<'_>) -> Result<Output, Stall> {
-        if !matches!(self.action, Action::Shell { .. }) {
-            return Ok(Output::default());
-        }
-        let output = view.censored_output(delivered.reply.output.trim_end_matches(['\r', '\n']));
-        match delivered.reply.status {
-            0 => Ok(Output::default().with_value(output)),
-            status => {
-                Err(Stall::Failed(format!("the command exited with status {status}: {output}")))
-            }
-        }
-    }
-
-    fn foreseen_action(&self) -> Option<Action> {
-        Some(self.action.clone())
-    }
-
-    /// A link may itself be an act, such as one that confirms a payment.
-    fn only_sets_state(&self) -> bool {
-        !matches!(
-            self.action,
-            Action::Shell { .. } | Action::OpenLink { .. } | Action::OpenLinkPreferring { .. }
-        )
-    }
-
-    fn depends_on_screen(&self) -> bool {
-        false
-    }
+    Answered::new("ran the command", action).once().read_by(|printed, view| {
+        let printed = view.censored_output(printed.trim_end_matches(['\r', '\n']));
+        Ok(Output::default().with_value(printed))
+    })
 }

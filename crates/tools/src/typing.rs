@@ -119,13 +119,13 @@ fn name_of(field: Element<'_>) -> String {
     )
 }
 
-pub(crate) struct Focus {
+struct Focus {
     selector: Selector,
     aim: Aim,
 }
 
 impl Focus {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { selector: args.selector(""), aim: Aim::default() }
     }
 }
@@ -166,7 +166,7 @@ enum Verify {
     None,
 }
 
-pub(crate) struct Type {
+struct Type {
     selector: Selector,
     text: String,
     verify: Verify,
@@ -178,7 +178,7 @@ pub(crate) struct Type {
 }
 
 impl Type {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         let verify = match args.text("verify").to_ascii_lowercase().as_str() {
             "alnum" => Verify::Alnum,
             "none" => Verify::None,
@@ -231,7 +231,7 @@ impl Type {
 }
 
 /// A blank text clears the field.
-pub(crate) fn as_typed(text: &str) -> String {
+fn as_typed(text: &str) -> String {
     if text.trim().is_empty() { String::new() } else { text.replace("\r\n", "\n") }
 }
 
@@ -293,7 +293,7 @@ impl Machine for Type {
     }
 }
 
-pub(crate) struct DismissKeyboard;
+struct DismissKeyboard;
 
 impl Machine for DismissKeyboard {
     fn next<'a>(&mut self, view: &View<'a>) -> Result<Move<'a>, Stall> {

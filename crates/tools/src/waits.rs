@@ -127,13 +127,13 @@ impl Need {
     }
 }
 
-pub(crate) struct ForText {
+struct ForText {
     sought: String,
     phrase: Phrase,
 }
 
 impl ForText {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { sought: args.text("text"), phrase: args.phrase("text") }
     }
 }
@@ -154,13 +154,13 @@ impl Machine for ForText {
     }
 }
 
-pub(crate) struct ForApp {
+struct ForApp {
     package: Option<String>,
     label: Option<String>,
 }
 
 impl ForApp {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self { package: args.optional("package"), label: args.optional("label") }
     }
 }
@@ -189,7 +189,7 @@ impl Machine for ForApp {
     }
 }
 
-pub(crate) struct ForIdle {
+struct ForIdle {
     stable: Duration,
     include_bounds: bool,
     max_wait: Option<Duration>,
@@ -199,7 +199,7 @@ pub(crate) struct ForIdle {
 }
 
 impl ForIdle {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    fn new(args: Arguments<'_>) -> Self {
         Self {
             stable: args.duration("stable_ms"),
             include_bounds: args.is("include_bounds", "true"),

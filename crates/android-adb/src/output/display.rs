@@ -2,7 +2,7 @@
 
 use tapline_device::Rect;
 
-use super::{default_display, fields, flag, windows};
+use super::{default_display, fields, flag, is_keyboard_inset, touchable_region, windows};
 
 /// The unrotated width and height from `wm size`. An override beats the physical size.
 pub fn display_size(output: &str) -> Option<(i32, i32)> {
@@ -56,17 +56,14 @@ pub fn is_locked(output: &str) -> Option<bool> {
 }
 
 fn keyboard_inset(output: &str) -> Option<Rect> {
-    let is_keyboard =
-        |line: &&str| fields(line, "type").any(|kind| kind == "ime" || kind == "ITYPE_IME");
+    let is_keyboard = |line: &&str| fields(line, "type").any(is_keyboard_inset);
     let inset = default_display(output).lines().find(is_keyboard)?;
     Rect::parse(fields(inset, "frame").next()?).filter(|_| flag(inset, "visible") == Some(true))
 }
 
 fn keyboard_window(output: &str) -> Option<Rect> {
     let (_, details) = windows(output).find(|(heading, _)| heading.contains(" InputMethod}"))?;
-    let region = details.split_once("touchable region=SkRegion(")?.1.lines().next()?;
-    let area = region.split(['(', ')']).filter_map(Rect::parse).reduce(Rect::union);
-    area.filter(|_| flag(details, "mHasSurface") == Some(true))
+    touchable_region(details).filter(|_| flag(details, "mHasSurface") == Some(true))
 }
 
 fn effective<'a>(output: &'a str, setting: &str) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use tapline_device::{Rect, Window, WindowKind};
 
-use super::{default_display, fields, flag, windows};
+use super::{default_display, fields, flag, is_keyboard_inset, touchable_region, windows};
 
 /// The words of the lines that are read here. Each window has several kilobytes of others.
 pub(crate) const WINDOW_LINES: &str =
@@ -41,8 +41,7 @@ pub fn windows_above_focus(output: &str, display: Rect) -> Vec<Window> {
 /// Whether a keyboard that was asked for is not in the way: none has appeared, as with a hardware
 /// keyboard, or the focused window lies above it. Back would then not close the keyboard.
 pub fn keyboard_is_out_of_the_way(output: &str) -> bool {
-    let is_keyboard = |kind: &str| kind == "ime" || kind == "ITYPE_IME";
-    let has_appeared = match insets(output, is_keyboard).next() {
+    let has_appeared = match insets(output, is_keyboard_inset).next() {
         Some(inset) => Some(!inset.is_empty()),
         None => Listed::all(output)
             .find(|window| window.kind() == Kind::Keyboard)
@@ -129,14 +128,8 @@ impl<'a> Listed<'a> {
 
     fn touchable_area(&self) -> Rect {
         let frames = fields(self.details, "mFrame").chain(fields(self.details, "frame"));
-        let area = match self.details.split_once("touchable region=SkRegion(") {
-            Some((_, rest)) => {
-                let parts = rest.lines().next().unwrap_or_default().split(['(', ')']);
-                parts.filter_map(Rect::parse).reduce(Rect::union)
-            }
-            None => frames.filter_map(Rect::parse).next(),
-        };
-        area.unwrap_or_default()
+        let frame = || frames.filter_map(Rect::parse).next();
+        touchable_region(self.details).or_else(frame).unwrap_or_default()
     }
 }
 

@@ -33,7 +33,7 @@ impl Selector {
         matches: &[Element<'a>],
     ) -> Vec<Relation<'a>> {
         let given = self.fields().filter(|(key, _)| Self::RELATION_KEYS.contains(key));
-        let is_named = Self::NAMING_KEYS.iter().any(|key| self.field(key).is_some());
+        let is_named = self.is_named();
         let relation =
             |(key, label)| Relation { key, anchors: anchors(key, label, scene, matches), is_named };
         given.map(relation).collect()

@@ -37,8 +37,8 @@ impl Role {
             }),
             Self::Slider if matched.is_slider() => Some(matched),
             Self::Slider => {
-                let rows = matched.lineage().take(3).take_while(|row| !row.is_page());
-                let row = rows.into_iter().find(|row| row.subtree().any(|it| it.is_slider()))?;
+                let mut rows = matched.lineage().take(3).take_while(|row| !row.is_page());
+                let row = rows.find(|row| row.subtree().any(|it| it.is_slider()))?;
                 let mut sliders = row.subtree().filter(|inner| inner.is_slider());
                 sliders.next().filter(|_| sliders.next().is_none())
             }
@@ -246,9 +246,8 @@ impl Selector {
     }
 
     fn why_none(&self, scene: &Scene, role: Role) -> ResolveError {
-        let is_named = Self::NAMING_KEYS.iter().any(|key| self.field(key).is_some());
         let unfit = self.ranked(Scope::Screen(scene), Role::Any).unwrap_or_default();
-        match (role, unfit.first().filter(|_| is_named)) {
+        match (role, unfit.first().filter(|_| self.is_named())) {
             (Role::Field, Some(unfit)) => ResolveError::NotAField(unfit.element.to_string()),
             (Role::List, Some(unfit)) => ResolveError::NotAList(unfit.element.to_string()),
             (Role::Slider, Some(unfit)) => ResolveError::NotASlider(unfit.element.to_string()),

@@ -22,8 +22,9 @@ type Fields = Vec<(&'static str, String)>;
 /// Suggests, for any element of one scene, an exact selector that resolves to it alone.
 ///
 /// It prefers what outlasts a redesign and a new day: a label or an id, then a neighbouring label,
-/// then a value such as a price, then a count, and a node id only when nothing else serves. On a screen with many hundreds of
-/// look-alikes, those asked about last get node ids too, so that listing it stays quick.
+/// then a value such as a price, then a count, and a node id only when nothing else serves. On
+/// a screen with many hundreds of look-alikes, those asked about last get node ids too, so that
+/// listing it stays quick.
 pub struct Suggester<'a> {
     scene: &'a Scene,
     /// How many elements answer to each key and value, so that most need no search.

@@ -38,6 +38,11 @@ pub(crate) const fn arg(name: &'static str, kind: ArgKind, summary: &'static str
     ArgSpec::new(name, kind, summary)
 }
 
+/// An argument that fine-tunes a tool.
+pub(crate) const fn tuning(name: &'static str, kind: ArgKind, summary: &'static str) -> ArgSpec {
+    arg(name, kind, summary).role(ArgRole::Tuning)
+}
+
 /// The argument that says how long a tool waits.
 pub(crate) const fn timeout(kind: ArgKind, summary: &'static str) -> ArgSpec {
     arg("timeout_ms", kind, summary).never_blank()

@@ -14,7 +14,7 @@ use crate::arguments::Arguments;
 use crate::machine::Machine;
 use crate::{Move, Stall, View};
 
-pub(crate) struct ReadList {
+pub(super) struct ReadList {
     reading: Reading,
     list: List,
     max_scrolls: i32,
@@ -32,7 +32,7 @@ pub(crate) struct ReadList {
 }
 
 impl ReadList {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    pub(super) fn new(args: Arguments<'_>) -> Self {
         let rewinds = args.is("rewind", "true");
         let reading = match args.json("fields").and_then(|json| Fields::parse(&json).ok()) {
             Some(fields) => Reading::Records(Records::new(fields)),

@@ -9,7 +9,7 @@ use crate::arguments::Arguments;
 use crate::machine::Machine;
 use crate::{Move, Output, Stall, View};
 
-pub(crate) struct Scroll {
+pub(super) struct Scroll {
     list: List,
     way: Way,
     /// How far its short strokes have gone, in percent of the list.
@@ -19,7 +19,7 @@ pub(crate) struct Scroll {
 }
 
 impl Scroll {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    pub(super) fn new(args: Arguments<'_>) -> Self {
         Self {
             list: List::new(args),
             way: Way::of(args),

@@ -16,7 +16,7 @@ use crate::{Move, Output, Stall, View};
 /// How long a list may load before a search settles for a partial match.
 const TIME_TO_LOAD: Duration = Duration::from_secs(5);
 
-pub(crate) struct ScrollTo {
+pub(super) struct ScrollTo {
     sought: Selector,
     list: List,
     way: Way,
@@ -79,7 +79,7 @@ fn page_of(track: Track<'_>) -> Page {
 }
 
 impl ScrollTo {
-    pub(crate) fn new(args: Arguments<'_>) -> Self {
+    pub(super) fn new(args: Arguments<'_>) -> Self {
         Self {
             sought: args.selector(""),
             list: List::new(args),
