@@ -144,6 +144,42 @@ def a_run_stays_with_its_workflow(desk: Desk) -> None:
     desk.photograph(author.page, "author-long-lines")
 
 
+def a_held_key_or_a_double_click_runs_once(desk: Desk) -> None:
+    author = open_counter(desk)
+    keys = author.page.keyboard
+
+    def hold(key: str, count: int) -> None:
+        """Holds `key` until its run has ended, and for one repeat more."""
+        keys.down(key)
+        expect(author.element(f"Count {count}")).to_be_visible()
+        expect(author.button("Run all")).to_be_enabled()
+        keys.down(key)
+        keys.up(key)
+
+    author.button("Run all").focus()
+    hold("Enter", 1)
+    author.step("add").locator(".words").click()
+    hold("r", 2)
+    for name in ("Run step", "Run all"):
+        author.button(name).dispatch_event("click", {"detail": 2})
+    # Edits and runs take turns, so a run that had been asked for would have begun by now.
+    author.press_on_step("Delete")
+    author.expect_order("open", "read")
+    assert len(desk.json("runs")) == 2
+
+
+def unsaved_work_is_found_by_any_name_of_its_file(desk: Desk) -> None:
+    author = open_counter(desk)
+    mine = COUNTER.replace("Counts up", "Mine")
+    author.source.fill(mine)
+    author.press("Open")
+    author.open("pay-bill.json")
+    expect(author.step("pay")).to_be_visible()
+    author.press("Open")
+    author.page.get_by_label("Search files").press_sequentially("./count.json\n")
+    expect(author.source).to_have_value(mine)
+
+
 def a_payment_that_checks_nothing_is_warned_of_and_can_be_mended(desk: Desk) -> None:
     author = Author(desk.open(desk.studio().link, "author"))
     author.start("Water")
@@ -268,6 +304,8 @@ CHECKS = [
     an_outside_change_is_never_overwritten,
     either_version_can_be_kept_from_the_comparison,
     a_run_stays_with_its_workflow,
+    a_held_key_or_a_double_click_runs_once,
+    unsaved_work_is_found_by_any_name_of_its_file,
     a_payment_that_checks_nothing_is_warned_of_and_can_be_mended,
     unsaved_work_outlives_a_reload_and_a_kill,
     an_open_page_goes_on_when_studio_is_back,

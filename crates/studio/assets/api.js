@@ -6,16 +6,12 @@ const RECONNECT_MS = 1000;
 const LOOK_IN_MS = 15_000;
 
 /** A refusal by Studio. With the code `unreachable`, no answer came. */
-export class ApiError extends Error {
-  /**
-   * @param {number} status
-   * @param {{ code: string, message: string, secrets?: string[] }} details
-   */
-  constructor(status, details) {
-    super(details.message);
-    this.status = status;
-    this.code = details.code;
-    this.details = details;
+class ApiError extends Error {
+  /** @param {{ code: string, message: string, secrets?: string[] }} details */
+  constructor({ code, message, secrets = [] }) {
+    super(message);
+    this.code = code;
+    this.secrets = secrets;
   }
 }
 
@@ -26,7 +22,7 @@ export class ApiError extends Error {
  * @param {unknown} [body]
  * @returns {Promise<any>}
  */
-export async function request(method, path, body) {
+async function request(method, path, body) {
   const headers = { "Content-Type": "application/json" };
   const content = body === undefined ? {} : { headers, body: JSON.stringify(body) };
   let response;
@@ -35,14 +31,14 @@ export async function request(method, path, body) {
     response = await fetch(path, { method, ...content });
     text = await response.text();
   } catch {
-    throw new ApiError(0, { code: "unreachable", message: "Studio does not answer." });
+    throw new ApiError({ code: "unreachable", message: "Studio does not answer." });
   }
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const reply = isJson ? JSON.parse(text) : null;
   if (response.ok) return reply;
   // A proxy in front of Studio answers in its own way.
   const foreign = { code: "unreachable", message: `Studio does not answer (${response.status}).` };
-  throw new ApiError(response.status, reply?.error ?? foreign);
+  throw new ApiError(reply?.error ?? foreign);
 }
 
 /** @param {string} path */

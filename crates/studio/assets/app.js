@@ -4,7 +4,7 @@ import { listen, me, stayConnected } from "./api.js";
 import { fill, h, show } from "./dom.js";
 import { icon } from "./icons.js";
 import { currentRoute } from "./route.js";
-import { blank, button, callout, messageOf } from "./ui.js";
+import { blank, button, callout, ignoreHeldKeys, messageOf } from "./ui.js";
 
 /** @import { IconName } from "./icons.js" */
 
@@ -137,4 +137,5 @@ listen("inbox", (inbox) => {
   drawTitle();
 });
 addEventListener("hashchange", enterScreen);
+ignoreHeldKeys();
 stayConnected();

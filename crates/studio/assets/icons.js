@@ -14,7 +14,6 @@ const PATHS = {
   clock: `${RING}M12 7v5l3 2`,
   close: "M6 6l12 12M18 6 6 18",
   code: "M8 7l-5 5 5 5M16 7l5 5-5 5",
-  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   down: "M6 9l6 6 6-6",
   edit: "M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4",
   enlarge: "M14 4h6v6M10 20H4v-6M20 4l-6 6M4 20l6-6",

@@ -13,7 +13,7 @@ const PAUSE_MS = 250;
  */
 export class Live {
   problem = h("div", { class: "slot", role: "alert" });
-  isStopped = false;
+  #isStopped = false;
   #isLoading = false;
   #isStale = false;
   #load;
@@ -49,7 +49,7 @@ export class Live {
     this.#isStale = true;
     if (this.#isLoading) return;
     this.#isLoading = true;
-    while (this.#isStale && !this.isStopped) {
+    while (this.#isStale && !this.#isStopped) {
       this.#isStale = false;
       const error = await this.#load().then(() => null, describe);
       show(this.problem, error, (text) => callout("bad", text));
@@ -59,7 +59,7 @@ export class Live {
   }
 
   stop = () => {
-    this.isStopped = true;
+    this.#isStopped = true;
     for (const stop of this.#stops) stop();
   };
 }

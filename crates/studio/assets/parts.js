@@ -1,4 +1,4 @@
-// Small pieces that the Inbox, Runs and Phones share.
+// Small pieces that the screens share.
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
@@ -64,6 +64,11 @@ setInterval(() => {
 /** @param {{ title: string | null, workflow: string }} batch */
 export function titleOf({ title, workflow }) {
   return title || workflow;
+}
+
+/** @param {string | undefined} status That of a run or a batch, if it is known. */
+export function hasEnded(status) {
+  return status === "completed" || status === "failed" || status === "cancelled";
 }
 
 /** @param {string} status */

@@ -1,8 +1,8 @@
-// Asking for secrets. They go to Studio with one request, and the page keeps none.
+// Asking for secrets. They are typed into password fields, and are never stored.
 
 import { isRefusal, post } from "./api.js";
 import { h } from "./dom.js";
-import { ask, field } from "./ui.js";
+import { ask, field, filledIn } from "./ui.js";
 
 const PREFIX = "secret:";
 
@@ -22,8 +22,7 @@ export function secretField(name, required) {
  * @returns {Record<string, string>}
  */
 export function secretsIn(form) {
-  const typed = Array.from(form).filter(([name, value]) => name.startsWith(PREFIX) && value !== "");
-  return Object.fromEntries(typed.map(([name, value]) => [name.slice(PREFIX.length), `${value}`]));
+  return filledIn(form, PREFIX);
 }
 
 /**
@@ -39,7 +38,7 @@ export async function postWithSecrets(path, body = {}) {
       return await post(path, body);
     } catch (error) {
       if (!isRefusal(error, "secrets_needed")) throw error;
-      const names = error.details.secrets ?? [];
+      const names = error.secrets;
       const why = "Secrets are never stored, so Studio needs them again to go on.";
       const agreed = await ask({
         title: names.length === 1 ? "Enter the secret" : "Enter the secrets",

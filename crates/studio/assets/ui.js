@@ -70,6 +70,14 @@ export function ignoreDoubleClicks(area) {
   area.addEventListener("click", swallow, { capture: true });
 }
 
+/** Has a held key press no button, since a browser would press it once for each repeat. */
+export function ignoreHeldKeys() {
+  addEventListener("keydown", (event) => {
+    const isPress = event.target instanceof HTMLButtonElement && ["Enter", " "].includes(event.key);
+    if (isPress && event.repeat) event.preventDefault();
+  });
+}
+
 /**
  * A control under its label.
  * @param {string} label
@@ -79,6 +87,17 @@ export function ignoreDoubleClicks(area) {
 export function field(label, control, hint) {
   const note = hint && h("small", {}, hint);
   return h("label", { class: "labelled" }, h("span", {}, label), control, note);
+}
+
+/**
+ * What was typed into the fields whose names begin with `prefix`, by the rest of each name.
+ * @param {FormData} form
+ * @param {string} prefix
+ * @returns {Record<string, string>}
+ */
+export function filledIn(form, prefix) {
+  const typed = Array.from(form).filter(([name, value]) => name.startsWith(prefix) && value !== "");
+  return Object.fromEntries(typed.map(([name, value]) => [name.slice(prefix.length), `${value}`]));
 }
 
 /**

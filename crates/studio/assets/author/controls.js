@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { showModal, toastError } from "../ui.js";
+import { button, showModal, toastError } from "../ui.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { IconName } from "../icons.js" */
@@ -16,6 +16,8 @@ import { showModal, toastError } from "../ui.js";
  */
 
 const MARGIN = 8;
+/** The shortcuts that go on while their keys are held. Any other could pay or delete twice. */
+const REPEATING = /^((Alt\+)?(Up|Down|Left|Right)|Ctrl\+(Shift\+)?[YZ])$/;
 
 /**
  * Does `action` for a key or a gesture, and shows an error that it throws.
@@ -45,6 +47,16 @@ export function toolbar(label, ...children) {
   bar.addEventListener("focusin", () => putStopOn(document.activeElement));
   bar.addEventListener("keydown", (event) => moveFocus(event, bar, "ArrowLeft", "ArrowRight"));
   return bar;
+}
+
+/**
+ * A toolbar's button that shows only its icon.
+ * @param {string} label
+ * @param {IconName} picture
+ * @param {() => unknown} action
+ */
+export function tool(label, picture, action) {
+  return button(label, action, { icon: picture, iconOnly: true, kind: "quiet" });
 }
 
 /** @param {Event} event */
@@ -136,9 +148,10 @@ function shortcutOf({ ctrlKey, metaKey, altKey, shiftKey, key, code }) {
  * @param {Record<string, () => unknown>} shortcuts
  */
 export function dispatch(event, shortcuts) {
-  const action = shortcuts[shortcutOf(event)];
+  const shortcut = shortcutOf(event);
+  const action = shortcuts[shortcut];
   if (!action) return false;
   event.preventDefault();
-  attempt(action);
+  if (!event.repeat || REPEATING.test(shortcut)) attempt(action);
   return true;
 }

@@ -22,7 +22,7 @@ export function keepDraft(file, draft) {
 }
 
 /** Sends one request at a time, so that an older text never lands after a newer one. */
-export function flushDrafts() {
+function flushDrafts() {
   sending = sending.then(sendAll).catch((error) => {
     if (isRefusal(error, "unreachable", "unauthorized")) return;
     toast(`Unsaved work is only in this tab: ${messageOf(error)}`, "bad");

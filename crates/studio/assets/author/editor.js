@@ -146,7 +146,7 @@ export function checkSoon() {
 }
 
 /** Brings the steps and errors up to date with the text. */
-export async function check() {
+async function check() {
   const revision = editor.current;
   if (!revision) return;
   const { file, text } = revision.doc;

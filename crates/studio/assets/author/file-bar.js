@@ -1,15 +1,14 @@
 // The bar over the workflow: its name, whether it is saved, and the commands for the whole file.
 
 import { fill, h } from "../dom.js";
-import { ask, button, field, showModal } from "../ui.js";
-import { menu, setAvailable, toolbar } from "./controls.js";
+import { ask, button, field, ignoreDoubleClicks, showModal } from "../ui.js";
+import { menu, setAvailable, tool, toolbar } from "./controls.js";
 import { edit, editor, isUnsaved, openDocument, redo, undo } from "./editor.js";
 import { askForFile, askForNewFile } from "./file-picker.js";
 import { revert, save } from "./files.js";
 import { canRun, run } from "./trial.js";
 import { onRedraw } from "./view.js";
 
-/** @import { IconName } from "../icons.js" */
 /** @import { MenuItem } from "./controls.js" */
 
 /** @param {AbortSignal} signal */
@@ -18,9 +17,6 @@ export function fileBar(signal) {
   const file = h("span", { class: "clipped" });
   const state = h("span", { class: "saved", role: "status", "aria-label": "File" });
 
-  /** @type {(label: string, picture: IconName, action: () => unknown) => HTMLElement} */
-  const tool = (label, picture, action) =>
-    button(label, action, { icon: picture, iconOnly: true, kind: "quiet" });
   const more = tool("File menu", "more", () => menu("File", more.getBoundingClientRect(), items()));
   const back = tool("Undo", "undo", undo);
   const forward = tool("Redo", "redo", redo);
@@ -30,6 +26,7 @@ export function fileBar(signal) {
     kind: "primary",
     attributes: { title: "Run all (Ctrl+Enter)" },
   });
+  ignoreDoubleClicks(running);
   const tools = [tool("Open", "folder", askForFile), tool("New", "plus", askForNewFile)];
 
   onRedraw(signal, () => {

@@ -41,9 +41,11 @@ async function versionOf(file) {
  */
 export async function openFile(file) {
   await inTurn(async () => {
-    const draft = (await listDrafts()).find((it) => it.file === file);
-    if (!draft) return switchTo(await readFile(file));
     const saved = (await versionOf(file)) === null ? null : await readFile(file);
+    // `./pay.json` and a link to it are one file, whose draft goes by Studio's name for it.
+    const name = saved?.doc.file ?? file;
+    const draft = (await listDrafts()).find((it) => it.file === name);
+    if (!draft) return switchTo(saved ?? (await readFile(file)));
     if (saved?.doc.text === draft.text) return switchTo(saved);
     const doc = await post("/api/author/check", { file, text: draft.text });
     const isUntouched = saved && saved.base.version === draft.version;

@@ -6,7 +6,7 @@ import { icon } from "../icons.js";
 import { runAddress, runPath } from "../parts.js";
 import { queryString } from "../route.js";
 import { blank, button, callout, ignoreDoubleClicks } from "../ui.js";
-import { menu, setAvailable, toolbar } from "./controls.js";
+import { menu, setAvailable, tool, toolbar } from "./controls.js";
 import { openDocument } from "./editor.js";
 import { clickVerb, labelOf } from "./element-actions.js";
 import { act, canAct, choosePhone, isRecording, look, phone } from "./phone.js";
@@ -107,14 +107,11 @@ function modes(signal, stage) {
 
 /** @param {AbortSignal} signal */
 function phoneKeys(signal) {
-  /** @type {(label: string, picture: IconName, action: () => unknown) => HTMLElement} */
-  const key = (label, picture, action) =>
-    button(label, action, { icon: picture, iconOnly: true, kind: "quiet" });
   /** @type {(label: string, picture: IconName, key: string) => HTMLElement} */
   const press = (label, picture, name) =>
-    key(label, picture, () => act({ type: "key", key: name }));
-  const apps = key("Open an app", "apps", () => showApps(apps));
-  const swipes = key("Swipe", "swipe", () => showSwipes(swipes));
+    tool(label, picture, () => act({ type: "key", key: name }));
+  const apps = tool("Open an app", "apps", () => showApps(apps));
+  const swipes = tool("Swipe", "swipe", () => showSwipes(swipes));
   const keys = [
     press("Press Back", "back", "back"),
     press("Press Home", "home", "home"),
@@ -125,7 +122,9 @@ function phoneKeys(signal) {
   onRedraw(signal, () => {
     for (const it of keys) setAvailable(it, canAct());
   });
-  return toolbar("Phone keys", keys);
+  const bar = toolbar("Phone keys", keys);
+  ignoreDoubleClicks(bar);
+  return bar;
 }
 
 /** @param {HTMLElement} anchor */
@@ -166,14 +165,20 @@ function otherHolder() {
 
 /** @param {NonNullable<PhoneScreen["holder"]>} holder */
 function drawHolder({ run_id, workflow, is_waiting }) {
-  const link = h("a", { href: runAddress(run_id) }, "See the run");
   const verb = is_waiting ? "waits on" : "is using";
-  return callout("info", `${workflow ?? "A run"} ${verb} this phone. `, link);
+  return callout("info", `${workflow ?? "A run"} ${verb} this phone. `, runLink(run_id));
+}
+
+/** @param {string} id */
+function runLink(id) {
+  return h("a", { href: runAddress(id) }, "See the run");
 }
 
 /** @param {Acted} acted */
 function drawApproval({ run_id, words, question }) {
-  if (!question) return callout("info", `${words}…`);
+  if (!question) return callout("info", `${words}… `, runLink(run_id));
+  // An action that is in doubt is settled on its run's page.
+  if (question.kind !== "approval") return callout("warn", `${question.message} `, runLink(run_id));
   /** @param {string} decision */
   const decide = (decision) =>
     post(`${runPath(run_id)}/${decision}`, { question: question.number });

@@ -131,8 +131,6 @@ export class Stage {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    /** @param {() => unknown} action A key that is held down must not act on screen after screen. */
-    const once = (action) => () => event.repeat || action();
     const isShortcut = dispatch(event, {
       Down: () => this.#move(1),
       Right: () => this.#move(1),
@@ -140,11 +138,11 @@ export class Stage {
       Left: () => this.#move(-1),
       Home: () => this.#move(-Infinity),
       End: () => this.#move(Infinity),
-      Enter: once(() => this.#click()),
+      Enter: () => this.#click(),
       Space: () => this.#showMenu(),
-      PageDown: once(() => this.#scroll("forward")),
-      PageUp: once(() => this.#scroll("backward")),
-      Backspace: once(() => canAct() && act({ type: "key", key: "back" })),
+      PageDown: () => this.#scroll("forward"),
+      PageUp: () => this.#scroll("backward"),
+      Backspace: () => canAct() && act({ type: "key", key: "back" }),
     });
     if (isShortcut || event.key.length > 1 || event.ctrlKey || event.metaKey) return;
 

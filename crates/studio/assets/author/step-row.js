@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { button } from "../ui.js";
+import { duration } from "../parts.js";
+import { button, ignoreDoubleClicks } from "../ui.js";
 import { menu, toolbar } from "./controls.js";
 import { actionsFor, recordAfter } from "./step-actions.js";
 import { drawQuestion } from "./trial-bar.js";
@@ -33,6 +34,7 @@ const UNCHECKED_PAYMENT = {
 /** @param {Row} row */
 export function drawRow(row) {
   const { step, result, question } = row;
+  const milliseconds = result?.milliseconds ?? null;
   const main = h(
     "div",
     { class: "body" },
@@ -61,7 +63,7 @@ export function drawRow(row) {
     },
     result ? stateMark(result.state) : h("span", { class: "number" }, row.number),
     main,
-    h("span", { class: "time" }, duration(result?.milliseconds ?? null)),
+    h("span", { class: "time" }, milliseconds !== null && duration(milliseconds)),
     question && drawQuestion(question),
   );
   element.style.setProperty("--depth", String(step.depth));
@@ -111,12 +113,6 @@ function stateMark(state) {
   return h("span", { class: `mark ${state}`, role: "img", "aria-label": state });
 }
 
-/** @param {number | null} milliseconds */
-function duration(milliseconds) {
-  if (milliseconds === null) return "";
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
-}
-
 /** @param {DocStep} step */
 function actionBar(step) {
   const actions = actionsFor(step);
@@ -127,7 +123,9 @@ function actionBar(step) {
     );
   const showRest = () => menu("Step", more.getBoundingClientRect(), actionsFor(step));
   const more = button("More", showRest, { icon: "more", iconOnly: true, kind: "small" });
-  return toolbar("Step", buttons, buttons.length < actions.length && more);
+  const bar = toolbar("Step", buttons, buttons.length < actions.length && more);
+  ignoreDoubleClicks(bar);
+  return bar;
 }
 
 function insertionPoint() {

@@ -2,7 +2,7 @@
 
 import { get, isRefusal, listen, post } from "../api.js";
 import { h } from "../dom.js";
-import { runPath } from "../parts.js";
+import { hasEnded, runPath } from "../parts.js";
 import { postWithSecrets } from "../secrets.js";
 import { ask, callout } from "../ui.js";
 import { checkSoon, inTurn, openDocument } from "./editor.js";
@@ -28,13 +28,13 @@ export const trial = {
   question: null,
 };
 
+let isStarting = false;
 let isRefreshing = false;
 let isStale = false;
 
 /** Whether the run has yet to end. */
 export function isLive() {
-  const status = trial.progress?.status ?? "running";
-  return trial.id !== null && ["running", "waiting", "interrupted"].includes(status);
+  return trial.id !== null && !hasEnded(trial.progress?.status);
 }
 
 export function canRun() {
@@ -58,12 +58,17 @@ export function stateOf(step) {
 
 /** @param {Span} [span] */
 export async function run(span = {}) {
-  if (!canRun()) return;
-  const doc = await inTurn(openDocument);
-  const id = doc && (await start(doc, span));
-  if (!doc || !id) return;
-  phone.outcome = null;
-  follow(id, doc);
+  if (!canRun() || isStarting) return;
+  isStarting = true;
+  try {
+    const doc = await inTurn(openDocument);
+    const id = doc && (await start(doc, span));
+    if (!id) return;
+    phone.outcome = null;
+    follow(id, doc);
+  } finally {
+    isStarting = false;
+  }
   // Studio may now hold secrets that it lacked.
   checkSoon();
 }

@@ -105,7 +105,7 @@
  * @property {string} words
  * @property {string | null} message
  * @property {string | null} value
- * @property {{ number: number, message: string } | null} question
+ * @property {{ number: number, kind: string, message: string } | null} question
  * @property {Doc | null} document
  * @property {string | null} step
  * @property {PhoneScreen | null} screen

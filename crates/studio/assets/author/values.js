@@ -3,7 +3,7 @@
 import { h, show } from "../dom.js";
 import { icon } from "../icons.js";
 import { secretField, secretsIn } from "../secrets.js";
-import { ask, button, field } from "../ui.js";
+import { ask, button, field, filledIn } from "../ui.js";
 import { openDocument } from "./editor.js";
 import { onRedraw, redraw } from "./view.js";
 
@@ -60,7 +60,7 @@ export async function askForMissing(doc, missing, saved) {
     body,
     confirm: "Run",
     submit: (form) => {
-      given = { parameters: parametersIn(form), secrets: secretsIn(form) };
+      given = { parameters: filledIn(form, PREFIX), secrets: secretsIn(form) };
       Object.assign(chosenFor(doc).parameters, given.parameters);
     },
   });
@@ -87,12 +87,6 @@ function valueField(doc, name, input, hint) {
   return group;
 }
 
-/** @param {FormData} form */
-function parametersIn(form) {
-  const typed = Array.from(form).filter(([name, value]) => name.startsWith(PREFIX) && value !== "");
-  return Object.fromEntries(typed.map(([name, value]) => [name.slice(PREFIX.length), `${value}`]));
-}
-
 /** @param {Doc} doc */
 async function askForValues(doc) {
   const values = chosenFor(doc);
@@ -108,7 +102,7 @@ async function askForValues(doc) {
     body: [h("p", { class: "muted" }, note), ...fields],
     confirm: "Use these",
     submit: (form) => {
-      values.parameters = parametersIn(form);
+      values.parameters = filledIn(form, PREFIX);
       Object.assign(values.secrets, secretsIn(form));
     },
   });

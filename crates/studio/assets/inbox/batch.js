@@ -11,6 +11,7 @@ import {
   capitalized,
   counted,
   figures,
+  hasEnded,
   quoted,
   statusBadge,
   titleOf,
@@ -82,7 +83,7 @@ export function mountReview(root, id) {
     if (!isFollowing) return;
     /** @type {BatchOutcome} */
     const now = await get(`${path}/outcome`);
-    isFollowing = !["completed", "failed"].includes(now.batch.status);
+    isFollowing = !hasEnded(now.batch.status);
     show(sequel, now, drawSequel);
   });
   outcome.every(OUTCOME_MS);

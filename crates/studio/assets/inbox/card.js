@@ -3,7 +3,7 @@
 import { get, isRefusal, me, post } from "../api.js";
 import { fill, h, reconcile, show } from "../dom.js";
 import { icon } from "../icons.js";
-import { capitalized, quoted, runPath, statusBadge } from "../parts.js";
+import { capitalized, hasEnded, quoted, runPath, statusBadge } from "../parts.js";
 import { secretField, secretsIn } from "../secrets.js";
 import { ask, button, callout, field, ignoreDoubleClicks, messageOf, whileBusy } from "../ui.js";
 import { holdingHeight, reasons, verdict } from "./decision.js";
@@ -20,8 +20,6 @@ const DECISIONS = {
   done: ["good", "check", "Marked as done"],
   not_done: ["warn", "retry", "Marked as not done"],
 };
-
-const ENDED = ["completed", "failed", "cancelled"];
 
 export class QuestionCard {
   /** Whether the run no longer waits on this question. */
@@ -78,7 +76,7 @@ export class QuestionCard {
   /** Asks how the run has gone since, until it has ended. An invitee is told only of their own. */
   async follow() {
     const mayKnow = me.role === "owner" || this.#hasActed || this.#decided?.by === me.name;
-    if (!this.isGone || !mayKnow || ENDED.includes(this.#sequel?.status ?? "")) return;
+    if (!this.isGone || !mayKnow || hasEnded(this.#sequel?.status)) return;
     const id = encodeURIComponent(this.#question.run_id);
     this.#sequel = await get(`/api/inbox/runs/${id}/outcome`);
     this.#draw();

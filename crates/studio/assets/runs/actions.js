@@ -3,7 +3,7 @@
 import { isRefusal, post } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { capitalized, runAddress, runPath } from "../parts.js";
+import { capitalized, hasEnded, runAddress, runPath } from "../parts.js";
 import { postWithSecrets } from "../secrets.js";
 import { ask, button, field } from "../ui.js";
 
@@ -20,7 +20,6 @@ export function drawActions(status, current, onChange) {
   const doing = (action) => () => action(current()).finally(onChange);
   const canResume = ["interrupted", "pending"].includes(status);
   const canRetry = ["failed", "cancelled"].includes(status);
-  const canCancel = !canRetry && status !== "completed";
   const report = {
     class: "button",
     href: `${runPath(current().id)}/report`,
@@ -32,7 +31,7 @@ export function drawActions(status, current, onChange) {
     { class: "actions" },
     canResume && button("Resume", doing(resume), { icon: "play", kind: "primary" }),
     canRetry && button("Retry", doing(retry), { icon: "retry", kind: "primary" }),
-    canCancel && button("Cancel run", doing(cancel), { icon: "stop", kind: "danger" }),
+    !hasEnded(status) && button("Cancel run", doing(cancel), { icon: "stop", kind: "danger" }),
     h("a", report, icon("file"), "Report"),
   );
 }

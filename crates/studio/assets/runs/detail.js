@@ -10,6 +10,7 @@ import {
   duration,
   facts,
   fullTime,
+  hasEnded,
   quoted,
   runAddress,
   runPath,
@@ -188,7 +189,7 @@ function drawSide(run) {
    * @param {string} address
    */
   const link = (label, address) => h("a", { href: address, "data-focus": address }, label);
-  const hasEnded = ["completed", "failed", "cancelled"].includes(run.status);
+  const took = Date.parse(run.updated_at) - Date.parse(run.created_at);
   const about = facts([
     ["Id", h("code", {}, run.id)],
     ["Workflow", run.workflow],
@@ -204,7 +205,7 @@ function drawSide(run) {
       run.retried_by.length > 0 && run.retried_by.map((id) => h("p", {}, link(id, runAddress(id)))),
     ],
     ["Began", fullTime(run.created_at)],
-    ["Took", hasEnded && duration(Date.parse(run.updated_at) - Date.parse(run.created_at))],
+    ["Took", hasEnded(run.status) && duration(took)],
   ]);
   const values = facts(run.values.map(({ name, value }) => [name, quoted(value)]));
   return h(
