@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tapline_host::model::{
-    Advice, Plan, Skill, SkillKind, Source, StepKind, Variables, Workflow, template,
+    Advice, Catalog, Plan, Skill, SkillKind, Source, StepKind, Variables, Workflow, template,
 };
 use tapline_host::policy::Policy;
 use tapline_host::runner::{RunError, usage_problems};
@@ -155,7 +155,7 @@ impl Job {
             let recording = check(host, document, &BTreeMap::new())?;
             plan.recordings.insert(id.clone(), recording);
         }
-        Ok((plan, self.own_policy()?))
+        Ok((plan, self.own_policy(&host.options().catalog)?))
     }
 
     /// Its parameters, and the workflow's secrets from this process's environment.
@@ -173,11 +173,11 @@ impl Job {
         Ok(variables)
     }
 
-    fn own_policy(&self) -> Result<Policy, FleetError> {
+    fn own_policy(&self, catalog: &Catalog) -> Result<Policy, FleetError> {
         let policy = match &self.policy {
             None => Ok(Policy::default()),
             Some(Value::String(preset)) => Policy::from_json(&json!({ "preset": preset })),
-            Some(file) => Policy::from_json(file),
+            Some(file) => Policy::from_json_with(catalog, file),
         };
         policy.map_err(|error| invalid(format!("policy: {error}")))
     }

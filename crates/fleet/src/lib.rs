@@ -38,8 +38,6 @@ mod fence;
 mod job;
 mod outcome;
 mod payload;
-#[cfg(any(test, feature = "temporal"))]
-mod privacy;
 #[cfg(feature = "temporal")]
 mod temporal;
 #[cfg(any(test, feature = "temporal"))]

@@ -8,7 +8,9 @@ use tapline_host::model::{Decision, Run, RunStatus, StoreError, Waiting};
 use tapline_host::policy::Secrets;
 use tapline_host::runner::{Resume, RunError, Start};
 use tapline_host::store::RunFilter;
-use tapline_host::{ErrorKind, Host, HostError, missing_secrets, parameters, secret_variable};
+use tapline_host::{
+    ErrorKind, Host, HostError, is_of_fleet, missing_secrets, parameters, secret_variable,
+};
 
 use crate::book::Book;
 use crate::payload::clipped;
@@ -73,8 +75,7 @@ pub(crate) fn run_id(job: &str, execution: &str) -> String {
 
 /// The job and the execution in a run's id, unless the run was started by other means.
 pub(crate) fn job_of(run_id: &str) -> Option<(&str, &str)> {
-    let is_uuid = |text: &str| text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    run_id.rsplit_once('@').filter(|(_, execution)| is_uuid(execution))
+    run_id.rsplit_once('@').filter(|_| is_of_fleet(run_id))
 }
 
 /// Whether a new job must stay off `run`'s phone. An interrupted job keeps it, unlike other runs.

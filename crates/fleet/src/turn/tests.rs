@@ -7,7 +7,6 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::payload::json_size;
-use crate::privacy::secrets_among;
 
 const EXECUTION: &str = "0194f2aa-7c1e-7d52-9b0e-3f6a1c2d4e5f";
 
@@ -226,9 +225,9 @@ async fn a_secret_answer_is_refused_and_the_question_stays() {
 
 #[tokio::test]
 async fn a_secret_that_a_job_does_not_declare_is_masked_too() {
-    // The launcher shows both words.
-    let environment = [("TAPLINE_PARAM_WORD", "Settings"), ("OTHER", "Bills")];
-    let secrets = secrets_among(environment.map(|(name, value)| (name.into(), value.into())));
+    // The launcher shows this word.
+    let mut secrets = Secrets::default();
+    secrets.insert("word", "Settings");
     let farm = Farm { secrets, ..Farm::new() };
     let steps = json!([
         { "id": "look", "tool": "observe_screen", "save_as": "screen" },

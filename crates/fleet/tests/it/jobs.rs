@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 use tapline_fleet::{Job, MAX_PAYLOAD_BYTES};
+use tapline_host::model::catalog::{Risk, ToolSpec};
 use tapline_host::{Host, Options, write_file};
 
 const ADVICE: &str = "---
@@ -49,6 +50,17 @@ fn a_submitter_needs_neither_the_secrets_nor_a_model() {
 #[test]
 fn a_file_may_be_given_as_its_text() {
     assert_eq!(check(json!({ "workflow": format!("\u{FEFF}// Why\n{}", open_lab()) })), Ok(()));
+}
+
+#[test]
+fn a_job_s_policy_may_name_any_tool_of_the_host() {
+    static UPLOAD: ToolSpec = ToolSpec::phone("upload", Risk::High, "", |_| unreachable!());
+    let mut options = Options::default();
+    options.catalog = options.catalog.with(&UPLOAD).unwrap();
+    let no_uploads = json!({ "rules": [{ "tool": "upload", "decision": "deny" }] });
+    let job = Job::from_json(whole()).unwrap().policy(no_uploads);
+    job.check(&Host::new(options)).unwrap();
+    assert!(check(json!(job)).unwrap_err().contains("upload"));
 }
 
 #[test]

@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use tapline_host::device::Obstacle;
 use tapline_host::policy::Secrets;
 use tapline_host::store::RunFilter;
-use tapline_host::{Host, HostError};
+use tapline_host::{Host, HostError, is_simulated, masking_environment};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::ROUND;
 use super::identity::Identity;
 use crate::book::Book;
-use crate::privacy::secrets_among;
 use crate::temporal::client::host_name;
 use crate::temporal::workflow::{Offer, SILENCE};
 use crate::turn::{Reply, keeps_phone};
@@ -27,6 +26,7 @@ const LONGEST_REST: Duration = Duration::from_secs(30);
 
 pub(crate) struct Phones {
     pub(super) host: Host,
+    /// All of the worker's secrets. None may reach Temporal, whichever job has typed it.
     pub(super) secrets: Arc<Secrets>,
     identity: Identity,
     /// Whether to serve whatever adb lists, as no phone was named.
@@ -57,7 +57,7 @@ impl Phones {
     ) -> Result<Self, HostError> {
         let mut named = BTreeMap::new();
         for name in names {
-            let is_on_adb = !matches!(name.split(':').next(), Some("sim" | "recorded"));
+            let is_on_adb = !is_simulated(name);
             // One on adb may come later.
             let id =
                 if is_on_adb { name.clone() } else { host.phone(Some(name)).await?.id().into() };
@@ -66,7 +66,7 @@ impl Phones {
         let phones = Self {
             identity: Identity::of(&host, namespace)?,
             host,
-            secrets: Arc::new(secrets_among(std::env::vars_os())),
+            secrets: Arc::new(masking_environment()),
             takes_all: names.is_empty(),
             seats: Mutex::default(),
             last_said: Mutex::default(),
