@@ -3,7 +3,7 @@
 mod addresses;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName};
@@ -16,7 +16,7 @@ pub(crate) use self::addresses::Addresses;
 pub use self::addresses::PublicUrl;
 use crate::error::{ApiError, Code};
 use crate::invites::{Invites, check_name, new_token};
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 /// All that an invitee may ask. A route that is not here is the owner's alone.
 const OPEN_TO_INVITEES: &[(&str, &str)] = &[
@@ -81,12 +81,8 @@ impl Access {
     /// What can stand for `token` in a link, once.
     pub(crate) fn ticket_for(&self, token: &str) -> String {
         let ticket = new_token();
-        self.tickets().insert(Sha256::digest(&ticket).into(), token.to_owned());
+        locked(&self.tickets).insert(Sha256::digest(&ticket).into(), token.to_owned());
         ticket
-    }
-
-    fn tickets(&self) -> MutexGuard<'_, HashMap<[u8; 32], String>> {
-        self.tickets.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Refuses an invitee whose link has been revoked since their request arrived.
@@ -126,7 +122,7 @@ impl Access {
 
     /// Moves the token of a link into a cookie, out of the address bar and of scripts' reach.
     fn welcome(&self, token: &str, headers: &HeaderMap) -> Option<Response> {
-        let redeemed = self.tickets().remove(&Sha256::digest(token)[..]);
+        let redeemed = locked(&self.tickets).remove(&Sha256::digest(token)[..]);
         let token = redeemed.as_deref().unwrap_or(token);
         let mut cookie =
             format!("{}={token}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name());

@@ -20,7 +20,7 @@ mod watched;
 
 use std::collections::HashMap;
 use std::env;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::Extension;
 use tapline_host::secret_variable;
@@ -29,7 +29,7 @@ use utoipa_axum::routes;
 
 pub(crate) use self::act::is_click;
 use crate::error::{ApiError, Code};
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 pub(crate) fn routes() -> OpenApiRouter<Studio> {
     OpenApiRouter::new()
@@ -84,8 +84,4 @@ impl Desk {
 
 fn refusal(why: impl Into<String>) -> ApiError {
     ApiError::new(Code::BadRequest, why.into())
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

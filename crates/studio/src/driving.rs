@@ -8,21 +8,21 @@ mod secrets;
 mod trials;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tapline_host::model::{Run, RunStatus, StoreError, Variables};
 use tapline_host::runner::RunError;
-use tapline_host::store::RunFilter;
 use tapline_host::{Host, HostError};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep};
 
-pub(crate) use self::going_on::is_decided;
+pub(crate) use self::going_on::{can_go_on, is_decided};
+pub(crate) use self::secrets::secrets_among;
 use crate::error::ApiError;
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
 const HOLDER_POLL: Duration = Duration::from_millis(50);
@@ -61,7 +61,7 @@ struct Memory {
 
 impl Driving {
     fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.memory)
     }
 
     /// Waits until no work is left in the background.
@@ -166,7 +166,7 @@ impl Studio {
         else {
             return false;
         };
-        let holder = self.host.runs(&RunFilter::default().id(run_id)).unwrap_or_default().pop();
+        let holder = self.find_run(run_id).unwrap_or_default();
         holder.is_some_and(|run| run.status.has_ended() || run.status == RunStatus::Waiting)
     }
 

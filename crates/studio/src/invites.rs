@@ -13,6 +13,7 @@ use tapline_host::{Host, write_file, write_new_file};
 use uuid::Uuid;
 
 use crate::StudioError;
+use crate::state::own_folder;
 
 const LONGEST_NAME: usize = 100;
 
@@ -35,10 +36,7 @@ pub struct Invite {
 impl Invites {
     /// Those of `host`'s store. They are kept beside it, in `<store>-studio`.
     pub fn of(host: &Host) -> Self {
-        let store = &host.options().config.store_path;
-        let mut folder = store.canonicalize().unwrap_or_else(|_| store.clone()).into_os_string();
-        folder.push("-studio");
-        Self { folder: folder.into() }
+        Self { folder: own_folder(host) }
     }
 
     /// Invites `name`, and gives the token. An earlier link of theirs stops working.

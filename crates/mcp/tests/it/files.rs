@@ -27,6 +27,9 @@ async fn files_stay_inside_the_folder_and_none_is_replaced() {
             .await;
     }
     agent.is_refused("read_screen", json!({ "phone": "recorded:.." }), "hidden, or outside").await;
+    let map = json!({ "start": "home", "screens": { "home": { "file": "../home.xml" } } });
+    agent.write("map.json", &map);
+    agent.is_refused("read_screen", json!({ "phone": "recorded:." }), "hidden, or outside").await;
 
     for (path, why) in [
         ("mine.json", "never overwritten"),

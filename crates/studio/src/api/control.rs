@@ -13,7 +13,7 @@ use super::Reply;
 use super::runs::RunView;
 use super::values::Secrets;
 use crate::access::Person;
-use crate::driving::{Job, Then};
+use crate::driving::{Job, Then, secrets_among};
 use crate::error::ApiError;
 use crate::extract::{Body, Segments};
 use crate::state::Studio;
@@ -38,9 +38,7 @@ impl Studio {
     ) -> Result<(), HostError> {
         let (run, plan) = self.own_run(run_id).await?;
         let mut secrets = self.secrets_for(&run, &plan)?;
-        secrets.extend(
-            given.into_iter().filter(|(name, _)| plan.secret_names().contains(name.as_str())),
-        );
+        secrets.extend(secrets_among(&plan, given));
         let resume = Resume::with(secrets.clone()).anyway(anyway);
         let work = async move |host: Host| host.resume(&run.id, resume).await;
         self.for_run(run_id, &plan).launch(secrets, Then::Nothing, work).await.map(drop)
@@ -66,7 +64,7 @@ pub(super) async fn resume(
     Body(asked): Body<ResumeRun>,
 ) -> Reply<RunView> {
     let resume = async move |studio: Studio| {
-        studio.resume(&id, asked.secrets.only(|_| true), asked.anyway).await?;
+        studio.resume(&id, asked.secrets.all(), asked.anyway).await?;
         studio.view_of(&id).map(Json)
     };
     studio.blocking(resume).await
@@ -95,9 +93,9 @@ pub(super) async fn retry(
     let retry = async move |studio: Studio| {
         let (run, plan) = studio.own_run(&id).await?;
         let mut secrets = studio.secrets_for(&run, &plan)?;
+        secrets.extend(asked.secrets.all());
         // A retry would store a value under any other name.
-        secrets.extend(asked.secrets.only(|_| true));
-        secrets.retain(|name, _| plan.secret_names().contains(name.as_str()));
+        let secrets = secrets_among(&plan, secrets);
         let from = RetryFrom::with(secrets.clone()).redo(asked.redo);
         let from = asked.from.into_iter().fold(from, RetryFrom::step);
         let studio = studio.for_run(&id, &plan);
@@ -126,11 +124,8 @@ pub(super) async fn cancel(
 ) -> Reply<RunView> {
     let cancel = async move |studio: Studio| {
         let (_, plan) = studio.own_run(&id).await?;
-        let run = studio
-            .for_run(&id, &plan)
-            .host
-            .cancel(&id, &studio.name_of(&person, asked.by)?)
-            .await?;
+        let by = studio.name_of(&person, asked.by)?;
+        let run = studio.for_run(&id, &plan).host.cancel(&id, &by).await?;
         studio.driving.forget(&Job::Run(id));
         studio.view(&run).map(Json)
     };

@@ -17,7 +17,7 @@ use super::Reply;
 use super::inbox::Question;
 use super::runs::RunView;
 use super::values::{Named, Time, segment, wireframe};
-use crate::driving::Job;
+use crate::driving::{Job, can_go_on};
 use crate::error::ApiError;
 use crate::extract::{Params, Segments};
 use crate::state::Studio;
@@ -163,10 +163,6 @@ async fn detail(studio: &Studio, id: &str, from: usize) -> Result<RunDetail, Api
     if !run.status.has_ended() {
         secrets_needed.extend(studio.secrets_lacking(&run, &plan).await?);
     }
-    let mut warnings = Vec::new();
-    if run.status.has_failed() {
-        warnings = studio.host.effects(&run).await?.warnings(&run.id);
-    }
     Ok(RunDetail {
         run: view,
         waiting: studio.question_of(&run, &plan).await?,
@@ -176,7 +172,7 @@ async fn detail(studio: &Studio, id: &str, from: usize) -> Result<RunDetail, Api
             .map(|step| UpcomingStep { id: step.id.clone(), words: words::step(step) })
             .collect(),
         events: run.events.iter().map(note).collect(),
-        warnings: warnings.iter().map(|warning| words::prose(warning)).collect(),
+        warnings: studio.warnings_of(&run).await?,
         retried_by: retries.map(|event| event.detail.clone()).collect(),
         secrets_needed,
         problem: studio.problem_of(&run),
@@ -186,9 +182,7 @@ async fn detail(studio: &Studio, id: &str, from: usize) -> Result<RunDetail, Api
 impl Studio {
     /// Why Studio could not go on with `run`, unless another process has since.
     pub(super) fn problem_of(&self, run: &Run) -> Option<String> {
-        let is_stuck =
-            run.interrupted || run.waiting.as_ref().is_some_and(|it| it.decision.is_some());
-        self.driving.problem(&Job::Run(run.id.clone())).filter(|_| is_stuck)
+        self.driving.problem(&Job::Run(run.id.clone())).filter(|_| can_go_on(run))
     }
 }
 

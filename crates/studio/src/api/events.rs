@@ -79,8 +79,8 @@ impl Watcher {
             let is_first = self.runs.is_none();
             let changed = self.runs.get_or_insert_default().changes(studio, is_first)?;
             for run in changed.iter().filter(|_| !is_first) {
-                events
-                    .push(Event::default().event("run").data(json!(studio.view(run)?).to_string()));
+                let view = json!(studio.view(run)?);
+                events.push(Event::default().event("run").data(view.to_string()));
             }
         }
 
@@ -107,8 +107,7 @@ impl SeenRuns {
         let mut by_id: HashMap<_, _> = runs.into_iter().map(|run| (run.id.clone(), run)).collect();
         for id in self.unfinished.keys() {
             if !by_id.contains_key(id) {
-                let ended = studio.host.runs(&RunFilter::default().id(id))?.pop();
-                by_id.extend(ended.map(|run| (id.clone(), run)));
+                by_id.extend(studio.find_run(id)?.map(|ended| (id.clone(), ended)));
             }
         }
 

@@ -62,15 +62,20 @@ impl Studio {
         }
     }
 
-    async fn outcome_of(&self, run: &Run) -> Result<RunOutcome, ApiError> {
-        let mut warnings = Vec::new();
-        if run.status.has_failed() {
-            warnings = self.host.effects(&self.host.run(&run.id).await?).await?.warnings(&run.id);
+    /// The guarded actions that `run` and its earlier attempts sent, if it failed or was cancelled.
+    pub(super) async fn warnings_of(&self, run: &Run) -> Result<Vec<String>, ApiError> {
+        if !run.status.has_failed() {
+            return Ok(Vec::new());
         }
+        let effects = self.host.effects(&self.host.run(&run.id).await?).await?;
+        Ok(effects.warnings(&run.id).iter().map(|warning| words::prose(warning)).collect())
+    }
+
+    async fn outcome_of(&self, run: &Run) -> Result<RunOutcome, ApiError> {
         Ok(RunOutcome {
             status: Status::of(run),
             error: run.error.as_deref().map(words::prose),
-            warnings: warnings.iter().map(|warning| words::prose(warning)).collect(),
+            warnings: self.warnings_of(run).await?,
         })
     }
 }
@@ -97,7 +102,7 @@ pub(super) async fn outcome_of_run(
     Segments(id): Segments<String>,
 ) -> Reply<RunOutcome> {
     let read = async move |studio: Studio| {
-        let run = studio.host.runs(&RunFilter::default().id(&id))?.pop();
+        let run = studio.find_run(&id)?;
         let may_follow = studio.may_follow(&person, Job::Run(id));
         let run = run.filter(|run| may_follow || has_decided(&person, run));
         studio.outcome_of(&run.ok_or_else(not_theirs)?).await.map(Json)

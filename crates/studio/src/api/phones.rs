@@ -101,7 +101,7 @@ async fn holder_of(
     let Some(holder) = studio.host.store()?.holder_of_phone(name, identity.as_deref())? else {
         return Ok(None);
     };
-    let run = studio.host.runs(&RunFilter::default().id(&holder.run_id))?.pop();
+    let run = studio.find_run(&holder.run_id)?;
     let title = studio.host.store()?.title_of_run(&holder.run_id)?;
     Ok(Some(Holder {
         title: run.is_some().then_some(title),

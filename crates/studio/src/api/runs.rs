@@ -134,7 +134,7 @@ impl Studio {
 
     /// The run with this id as it stands now.
     pub(super) fn view_of(&self, run_id: &str) -> Result<RunView, ApiError> {
-        let run = self.host.runs(&RunFilter::default().id(run_id))?.pop();
+        let run = self.find_run(run_id)?;
         self.view(&run.ok_or_else(|| StoreError::UnknownRun(run_id.to_owned()))?)
     }
 

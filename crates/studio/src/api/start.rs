@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 
 use super::runs::RunView;
 use super::values::Secrets;
-use crate::driving::Then;
+use crate::driving::{Then, can_go_on, secrets_among};
 use crate::error::{ApiError, Code};
 use crate::extract::Body;
 use crate::state::Studio;
@@ -124,10 +124,7 @@ async fn start_once(studio: &Studio, job: &Wanted) -> Result<(StatusCode, String
 
 impl Wanted {
     fn secrets(&self) -> Variables {
-        let names = self.plan.secret_names();
-        let mut secrets = self.variables.clone();
-        secrets.retain(|name, _| names.contains(name.as_str()));
-        secrets
+        secrets_among(&self.plan, self.variables.clone())
     }
 
     async fn run_with_key(&self, studio: &Studio) -> Result<Option<Run>, HostError> {
@@ -171,8 +168,7 @@ impl Wanted {
         studio: &Studio,
         run: Run,
     ) -> Result<(StatusCode, String), ApiError> {
-        let is_decided = run.waiting.as_ref().is_some_and(|waiting| waiting.decision.is_some());
-        if run.interrupted || is_decided {
+        if can_go_on(&run) {
             match studio.resume(&run.id, self.secrets(), false).await {
                 // Another request or process has got there first.
                 Ok(()) | Err(HostError::Run(RunError::Store(StoreError::RunHeld { .. }))) => {}

@@ -54,6 +54,10 @@ impl Secrets {
         self.0.into_iter().filter(|(_, value)| !value.is_empty())
     }
 
+    pub(super) fn all(self) -> Variables {
+        self.only(|_| true)
+    }
+
     /// Those whose names are `wanted`.
     pub(super) fn only(self, wanted: impl Fn(&str) -> bool) -> Variables {
         let pairs = self.into_pairs().filter(|(name, _)| wanted(name));

@@ -22,15 +22,15 @@ pub(crate) use self::call::is_click;
 use self::draft::{Draft, Gesture};
 use self::record::{Recording, Target};
 use self::stale::AsClicked;
+use super::Desk;
 use super::document::Document;
 use super::phones::{Look, Seat};
 use super::run::progress::OpenQuestion;
 use super::screen::masking::masked;
 use super::screen::{LiveScreen, present};
-use super::{Desk, locked};
 use crate::error::{ApiError, Code};
 use crate::extract::{Body, Segments};
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 /// How long one request waits for an approved action to end.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -8,15 +8,13 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use tapline_host::device::{Device, Scene};
-use tapline_host::store::RunFilter;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep};
 
-use super::locked;
 use super::screen::ScreenHolder;
 use super::watched::Latest;
 use crate::error::{ApiError, Code};
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 /// A page looks about once a second, and a run waits 17 s for another reader to go.
 const IDLE_TIME: Duration = Duration::from_secs(3);
@@ -135,7 +133,7 @@ impl Seat {
         let identity = self.phone()?.shared_identity();
         let held = studio.host.store()?.holder_of_phone(&self.id, identity.as_deref())?;
         let Some(held) = held else { return Ok(None) };
-        let run = studio.host.runs(&RunFilter::default().id(&held.run_id))?.pop();
+        let run = studio.find_run(&held.run_id)?;
         Ok(Some(ScreenHolder {
             run_id: held.run_id,
             step: run.as_ref().and_then(|run| run.current_step_id.clone()),

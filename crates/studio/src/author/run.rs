@@ -19,7 +19,7 @@ use self::part::Part;
 use super::document::Text;
 use super::watched::Watched;
 use super::{Desk, refusal};
-use crate::driving::Then;
+use crate::driving::{Then, secrets_among};
 use crate::error::{ApiError, Code};
 use crate::extract::Body;
 use crate::state::Studio;
@@ -92,8 +92,7 @@ async fn begin(studio: &Studio, desk: &Desk, asked: TrialRequest) -> Result<Tria
     seat.close();
     let (phone, latest) = Watched::new(phone);
 
-    let mut secrets = variables.clone();
-    secrets.retain(|name, _| plan.secret_names().contains(name.as_str()));
+    let secrets = secrets_among(&plan, variables.clone());
     let mut start = Start::with(variables);
     start = asked.from.iter().fold(start, Start::first_step);
     start = asked.until.iter().fold(start, Start::last_step);

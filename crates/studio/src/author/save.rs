@@ -13,10 +13,10 @@ use utoipa::ToSchema;
 use super::document::Text;
 use super::encoding::Encoding;
 use super::files::{check_is_workflow, read, version_of};
-use super::{Desk, locked, refusal};
+use super::{Desk, refusal};
 use crate::error::{ApiError, Code};
 use crate::extract::Body;
-use crate::state::Studio;
+use crate::state::{Studio, locked};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -15,9 +15,7 @@ use super::document::Text;
 use super::files::version_of;
 use crate::error::{ApiError, Code};
 use crate::extract::Body;
-use crate::state::Studio;
-
-const MAX_LISTED: usize = 50;
+use crate::state::{Studio, own_folder};
 
 /// The unsaved text of a file.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -32,7 +30,7 @@ pub(super) struct FileDraft {
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct DraftList {
-    /// The newest 50, newest first.
+    /// All of them, newest first.
     drafts: Vec<FileDraft>,
 }
 
@@ -49,7 +47,7 @@ fn list(folder: &Path) -> Vec<FileDraft> {
     entries.retain(|entry| entry.path().extension().is_some_and(|ending| ending == "draft"));
     entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|it| it.modified()).ok()));
     let read = |entry: &fs::DirEntry| serde_json::from_slice(&fs::read(entry.path()).ok()?).ok();
-    entries.iter().filter_map(read).take(MAX_LISTED).collect()
+    entries.iter().filter_map(read).collect()
 }
 
 /// Keep or remove an unsaved text
@@ -70,14 +68,14 @@ fn keep(studio: &Studio, draft: FileDraft) -> Result<(), ApiError> {
     let path = drafts_folder(studio).join(format!("{}.draft", version_of(file.as_bytes())));
     let outcome = match draft.text {
         Some(_) => write(&path, &FileDraft { file, ..draft }),
-        None => fs::remove_file(path),
+        None => match fs::remove_file(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        },
     };
-    match outcome {
-        Err(error) if error.kind() != ErrorKind::NotFound => {
-            Err(ApiError::new(Code::Unavailable, format!("the draft cannot be kept: {error}")))
-        }
-        _ => Ok(()),
-    }
+    outcome.map_err(|error| {
+        ApiError::new(Code::Unavailable, format!("the draft cannot be kept: {error}"))
+    })
 }
 
 /// A temporary file can be read by its owner only, as the store can.
@@ -93,8 +91,6 @@ fn write(path: &Path, draft: &FileDraft) -> io::Result<()> {
 
 /// One store may serve several folders, and each has its own drafts.
 fn drafts_folder(studio: &Studio) -> PathBuf {
-    let mut own = studio.host.options().config.store_path.clone().into_os_string();
-    own.push("-studio");
     let folder = version_of(studio.folder.path().as_os_str().as_encoded_bytes());
-    PathBuf::from(own).join(format!("drafts-{folder:.16}"))
+    own_folder(&studio.host).join(format!("drafts-{folder:.16}"))
 }

@@ -9,7 +9,7 @@ use tapline_host::device::{
     Action, App, Delivery, Device, DeviceError, Node, Obstacle, Receipts, Rect, Scene, Ticket,
 };
 
-use super::locked;
+use crate::state::locked;
 
 /// A phone that keeps its latest scene. It asks nothing of the phone by itself.
 #[derive(Clone)]

@@ -21,6 +21,11 @@ pub(crate) fn is_decided(run: &Run, number: usize) -> bool {
     run.waiting.as_ref().is_some_and(|it| it.number == number && it.decision.is_some())
 }
 
+/// Whether `run` waits for nobody, and needs only a process to resume it.
+pub(crate) fn can_go_on(run: &Run) -> bool {
+    run.interrupted || run.waiting.as_ref().is_some_and(|it| it.decision.is_some())
+}
+
 impl Studio {
     /// Goes on in the background with a run whose question with this `number` has been decided.
     pub(crate) fn go_on(&self, run_id: &str, number: usize) {
@@ -167,6 +172,9 @@ impl Studio {
 fn problem_of(cause: &Cause) -> Option<String> {
     match cause {
         Cause::SetupFailed => Some("its setup failed".to_owned()),
+        Cause::RowsFailed { step_id, rows: 1, .. } => {
+            Some(format!("a row has failed at step `{step_id}`"))
+        }
         Cause::RowsFailed { step_id, rows, .. } => {
             Some(format!("{rows} successive rows have failed at step `{step_id}`"))
         }

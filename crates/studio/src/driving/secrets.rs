@@ -99,6 +99,13 @@ impl Studio {
     }
 }
 
+/// Those of `values` that are secrets of `plan`.
+pub(crate) fn secrets_among(plan: &Plan, mut values: Variables) -> Variables {
+    let names = plan.secret_names();
+    values.retain(|name, _| names.contains(name.as_str()));
+    values
+}
+
 fn awaited(run: &Run) -> Option<&String> {
     run.waiting.as_ref()?.secret.as_ref()
 }

@@ -10,16 +10,21 @@ use crate::support::*;
 const ROWS: &str = "Who;amount\nWater;42.50\nGas;7\nRent;900\n";
 const PIN: &str = "73914862";
 
-/// Runs a batch as `tapline batch` would, until its first row asks.
+/// Runs a batch of payments as `tapline batch` would, until its first row asks.
 fn begin(studio: &Fixture, host: &Host, rows_file: &str) -> Batch {
-    studio.write_flow(&["payee", "amount", "pin"], &[sign_in("{pin}"), pay("{payee}", "{amount}")]);
+    begin_with(studio, host, rows_file, &[sign_in("{pin}"), pay("{payee}", "{amount}")])
+}
+
+/// The same, with these `steps`. One row that fails stops the batch.
+fn begin_with(studio: &Fixture, host: &Host, rows_file: &str, steps: &[Vec<Value>]) -> Batch {
+    studio.write_flow(&["payee", "amount", "pin"], steps);
     studio.write(rows_file, ROWS);
     let plan = host.load(&studio.path("flow.json")).unwrap().into_plan().unwrap();
     let secrets = Variables::from([("pin".to_owned(), PIN.into())]);
     let options = RowOptions::default().column("payee", "Who").shared(secrets.clone());
     let rows = Rows::read(&studio.path(rows_file), &plan.workflow, &options).unwrap();
     block_on(async {
-        let request = Request::new(plan, secrets).rows(rows).phones(["sim"]);
+        let request = Request::new(plan, secrets).rows(rows).phones(["sim"]).max_failures(1);
         let mut batch = host.open_batch(request).await.unwrap();
         batch.run().await.unwrap();
         batch
@@ -143,6 +148,28 @@ fn a_batch_that_was_stopped_goes_on_only_when_its_owner_says_so() {
 
     studio.post(&format!("{path}/resume"), pin()).expect(200);
     assert_eq!(studio.question()["batch"]["row"], 3);
+}
+
+#[test]
+fn a_batch_that_stops_on_failures_is_not_resumed_with_the_secret_that_failed() {
+    let studio = Fixture::new();
+    let pause = asking(tool("get_foreground_app", json!({})));
+    let greeting =
+        with(tool("wait_for_ui", json!({ "text": "Your bills" })), json!({ "timeout_ms": 100 }));
+    let steps = [vec![pause], sign_in("{pin}"), vec![greeting], pay("{payee}", "{amount}")];
+    drop(begin_with(&studio, &studio.other_host(), "bills.csv", &steps));
+    let key = studio.question()["batch"]["id"].take();
+    let (review, path) = (format!("/api/inbox/batches/{key}"), format!("/api/batches/{key}"));
+    let mistyped = json!({ "digest": studio.get(&review)["digest"], "secrets": { "pin": "0000" } });
+    studio.post(&format!("{review}/approve"), mistyped).expect(200);
+    let stopped = studio.once(&path, |it| it["problem"].is_string());
+    assert_eq!(stopped["problem"], "a row has failed at step `s4`");
+
+    let refusal = studio.post(&format!("{path}/resume"), json!({})).expect(422);
+    assert_eq!(refusal["error"]["secrets"], json!(["pin"]));
+    studio.post(&format!("{path}/resume"), pin()).expect(200);
+    studio.once(&path, |it| it["status"] != "running");
+    assert_eq!(studio.paid(), ["Gas 7", "Rent 900"]);
 }
 
 #[test]

@@ -1,6 +1,11 @@
 //! Studio reads and writes only inside its folder.
 
+use std::sync::Arc;
+
+use async_trait::async_trait;
 use serde_json::json;
+use tapline_host::model::{Step, Suspended, Task, TaskOutcome, TaskRunner, ToolExecutor};
+use tapline_host::runner::{Runner, Start};
 
 use crate::support::*;
 
@@ -100,6 +105,43 @@ fn a_map_of_recorded_screens_cannot_name_a_dump_outside() {
         studio.write("dumps/map.json", map.to_string());
         let start = json!({ "file": "flow.json", "device": "recorded:dumps" });
         studio.post("/api/runs", start).expect(status);
+    }
+}
+
+/// Stands in for a model, and reaches any goal by opening Lab.
+struct Planner;
+
+#[async_trait]
+impl TaskRunner for Planner {
+    async fn run(
+        &self,
+        task: &Task,
+        executor: &mut dyn ToolExecutor,
+    ) -> Result<TaskOutcome, Suspended> {
+        executor.execute(&Step::tool("open", "open_app", [("target", "Lab")]), &[].into()).await?;
+        Ok(TaskOutcome::completed(&task.id, "done"))
+    }
+}
+
+#[test]
+fn a_goal_of_another_process_is_recorded_only_inside() {
+    for (place, is_recorded) in [("flows", true), ("../flows", false)] {
+        let mut studio = Fixture::new();
+        let goal = json!({ "kind": "goal", "goal": "Open the lab" });
+        let pause = asking(tool("get_foreground_app", json!({})));
+        let file = format!("{place}/flow.json");
+        studio.write(&file, workflow(&[], &[vec![goal, pause]]));
+        let host = studio.other_host();
+        let plan = host.load(&studio.path(&file)).unwrap().into_plan().unwrap();
+        // A bare runner writes no recording, so that is left to whoever resumes the run.
+        let runner = Runner::new(host.store().unwrap()).task_runner(|_| Arc::new(Planner));
+        let run = block_on(runner.start(plan, &studio.sim(), Start::default())).unwrap();
+
+        studio.decide(&studio.token, &studio.question(), "approve", json!({})).expect(200);
+        studio.run_once(&run.id, "completed");
+        // Studio stops only when it has tidied up after its runs.
+        studio.restart();
+        assert_eq!(studio.path(&format!("{place}/recordings/flow.s0.json")).exists(), is_recorded);
     }
 }
 

@@ -142,6 +142,27 @@ fn a_decision_made_elsewhere_stands_and_is_gone_on_from_only_when_asked() {
 }
 
 #[test]
+fn an_invitee_neither_sees_nor_decides_a_fleet_s_job() {
+    let studio = Fixture::new();
+    let ada = studio.invites().create("ada").unwrap();
+    studio.write_flow(&[], &[sign_in("1234"), pay("Water", "42")]);
+    // A worker names a run after its job and Temporal's execution of that.
+    let id = "rent@0194f2aa-7c1e-7d52-9b0e-3f6a1c2d4e5f";
+    let host = studio.other_host();
+    let plan = host.load(&studio.path("flow.json")).unwrap().into_plan().unwrap();
+    let run = block_on(host.start(plan, &studio.sim(), Start::default().id(id))).unwrap();
+    let number = run.waiting.unwrap().number;
+    assert!(block_on(host.screen_of_question(id, number)).unwrap().is_some());
+
+    let ask = |line: &str| studio.ask(&ada, line, &Value::Null);
+    assert_eq!(ask("GET /api/inbox").expect(200)["questions"], json!([]));
+    let screen = ask(&format!("GET /api/inbox/runs/{id}/screen?question={number}"));
+    assert!(screen.refusal(409, "conflict").contains("a fleet's job"));
+    let question = json!({ "run_id": id, "number": number });
+    studio.decide(&ada, &question, "approve", json!({})).refusal(409, "conflict");
+}
+
+#[test]
 fn the_owner_is_told_of_runs_and_an_invitee_only_of_the_inbox() {
     let studio = Fixture::new();
     let ada = studio.invites().create("ada").unwrap();

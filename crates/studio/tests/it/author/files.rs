@@ -91,6 +91,16 @@ fn only_workflows_inside_the_folder_are_listed_read_or_written() {
 }
 
 #[test]
+fn every_draft_is_listed() {
+    let page = Page::new("other");
+    for number in 0..60 {
+        let draft = json!({ "file": format!("{number}.json"), "text": "{" });
+        assert_eq!(page.post("draft", draft).0, 204);
+    }
+    assert_eq!(page.get("drafts").1["drafts"].as_array().unwrap().len(), 60);
+}
+
+#[test]
 fn a_draft_is_kept_apart_from_its_file_until_it_is_removed() {
     let page = Page::new("other");
     let draft = json!({ "file": "home.json", "version": "abc", "text": "{ half" });
