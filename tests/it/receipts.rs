@@ -69,6 +69,31 @@ async fn an_expectation_is_proof_only_if_it_did_not_hold_before() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn neither_a_person_nor_the_screen_can_tell_what_the_phone_answered() {
+    let options = json!({
+        "save_as": "copied", "irreversible": true,
+        "expected_state": { "screen_text_contains": ["Go on"] },
+    });
+    for is_proved in [false, true] {
+        let bench = Bench::signed_in().await;
+        let step = with(call("get_clipboard", json!({})), options.clone());
+        bench.crash(plan(json!([step])), Moment::AfterAction, 1).await;
+        bench.phone.wipe_receipts().unwrap();
+        let show_banner = || bench.quirk(|quirks| quirks.banner = Some("Go on".into()));
+        let run = if is_proved {
+            show_banner();
+            bench.resume(RUN).await
+        } else {
+            let waiting = bench.resume(RUN).await;
+            show_banner();
+            bench.decide(&waiting, Decision::Done).await
+        };
+        assert_failed(&run, "its value is unknown");
+        assert_eq!((run.variables.get("copied"), run.step_results[0].calls.len()), (None, 1));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_absence_is_no_proof() {
     let expected = json!({ "screen_text_contains": ["Count"], "screen_text_lacks": ["Count 0"] });
     let bench = killed(Moment::AfterAction, json!({ "expected_state": expected })).await;

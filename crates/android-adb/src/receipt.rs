@@ -74,7 +74,7 @@ pub(crate) fn of_helper(status: i32, output: &str) -> Delivery {
 pub(crate) async fn settle(link: &Link, ticket: &Ticket) -> Result<Delivery, DeviceError> {
     let finished = link.run(&Scripts::new(ticket)?.settle()).await.map_err(in_doubt)?;
     match finished.status {
-        0 => Ok(verdict::of_settle(&finished.stdout(), &ticket.receipts.boot_id)),
+        0 => Ok(verdict::of_settle(&finished.stdout(), ticket)),
         status => Err(DeviceError::Lost(format!("reading a receipt ended with status {status}"))),
     }
 }

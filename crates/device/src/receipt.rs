@@ -58,12 +58,20 @@ pub struct Reply {
     pub status: i32,
     /// What the script printed.
     pub output: String,
+    /// Whether what it printed is unknown, so that the empty `output` means nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_lost: bool,
 }
 
 impl Reply {
     /// A script's exit status and output.
     pub fn new(status: i32, output: impl Into<String>) -> Self {
-        Self { status, output: output.into() }
+        Self { status, output: output.into(), is_lost: false }
+    }
+
+    /// The reply to an action that ended with `status`, and whose output nobody has.
+    pub fn lost(status: i32) -> Self {
+        Self { status, output: String::new(), is_lost: true }
     }
 }
 

@@ -170,7 +170,7 @@ impl<'a> Drive<'a> {
             Decision::Answer(text) => {
                 journal.visit_mut().answer = Some(journal.privacy.secrets.mask(&text));
             }
-            Decision::Done => journal.set_fate(Some(Fate::Sent(Reply::default()))),
+            Decision::Done => journal.set_fate(Some(Fate::Sent(Reply::lost(0)))),
             Decision::NotDone => journal.set_fate(None),
             decision => {
                 if let Some(approval) = &mut journal.visit_mut().approval {

@@ -1,6 +1,6 @@
 //! The host's half of the receipt protocol: what the scripts' answers mean.
 
-use tapline_device::{Delivery, Reply};
+use tapline_device::{Delivery, Reply, Ticket};
 
 use super::script::{MAX_OUTPUT_BYTES, kind_word};
 use crate::command::{FAILED_MIDWAY, Kind};
@@ -11,21 +11,23 @@ pub(super) fn of_act(kind: Kind, answer: &str) -> Option<Delivery> {
     Some(of_finished(kind, status.parse().ok()?, output))
 }
 
-pub(super) fn of_settle(answer: &str, expected_boot_id: &str) -> Delivery {
+pub(super) fn of_settle(answer: &str, ticket: &Ticket) -> Delivery {
     let unknown = |why: &str| Delivery::Unknown(why.to_owned());
     let [boot_id, liveness, receipt, output] = sections(answer);
     // A reboot can lose a receipt's last writes, or all of it.
-    if boot_id.trim() != expected_boot_id {
+    if boot_id.trim() != ticket.receipts.boot_id {
         return unknown("the phone has rebooted since the action was due");
     }
     let claim: Vec<&str> = receipt.lines().next().unwrap_or_default().split(' ').collect();
     let status = receipt.lines().find_map(|line| line.strip_prefix("done ")?.parse().ok());
     match (claim.as_slice(), status) {
         (["fenced"], _) => Delivery::NotSent,
-        (["started", _, kind], Some(status)) => {
-            let is_script = *kind == kind_word(Kind::Script);
-            of_finished(if is_script { Kind::Script } else { Kind::Android }, status, output)
+        (["started", _, kind], Some(status)) if *kind != kind_word(Kind::Script) => {
+            of_finished(Kind::Android, status, output)
         }
+        // The output might hold the secret, so the phone has not kept it.
+        (["started", _, _], Some(status)) if ticket.secret => Delivery::Sent(Reply::lost(status)),
+        (["started", _, _], Some(status)) => of_finished(Kind::Script, status, output),
         (["started", ..], _) if liveness.trim() == "alive" => Delivery::Running,
         (["started", ..], _) => unknown("its command was killed on the phone"),
         _ => unknown("its receipt is gone from the phone"),
@@ -54,13 +56,19 @@ pub(super) fn of_finished(kind: Kind, status: i32, output: &str) -> Delivery {
 
 #[cfg(test)]
 mod tests {
+    use tapline_device::Receipts;
+
     use super::*;
     use crate::output::DIVIDER;
 
     const XIAOMI: &str = "java.lang.SecurityException: requires INJECT_EVENTS permission\n";
 
+    fn ticket() -> Ticket {
+        Receipts::new("folder", "b1").ticket(1)
+    }
+
     fn settled(liveness: &str, receipt: &str, output: &str) -> Delivery {
-        of_settle(&["b1\n", liveness, receipt, output].join(&format!("{DIVIDER}\n")), "b1")
+        of_settle(&["b1\n", liveness, receipt, output].join(&format!("{DIVIDER}\n")), &ticket())
     }
 
     #[test]
@@ -80,8 +88,16 @@ mod tests {
     fn a_missing_receipt_or_a_reboot_proves_nothing() {
         assert!(matches!(settled("", "", ""), Delivery::Unknown(why) if why.contains("gone")));
         let fenced_after_reboot = format!("b2\n{DIVIDER}\n{DIVIDER}\nfenced\n{DIVIDER}\n");
-        let delivery = of_settle(&fenced_after_reboot, "b1");
+        let delivery = of_settle(&fenced_after_reboot, &ticket());
         assert!(matches!(delivery, Delivery::Unknown(why) if why.contains("rebooted")));
+    }
+
+    #[test]
+    fn a_script_that_holds_a_secret_has_no_output_in_its_receipt() {
+        let receipt = format!("b1\n{DIVIDER}\n{DIVIDER}\nstarted 7 script\ndone 0\n{DIVIDER}\n");
+        for (secret, reply) in [(false, Reply::new(0, "")), (true, Reply::lost(0))] {
+            assert_eq!(of_settle(&receipt, &ticket().with_secret(secret)), Delivery::Sent(reply));
+        }
     }
 
     #[test]

@@ -93,6 +93,12 @@ impl Drive<'_> {
         }
     }
 
+    /// Whether the call's value is saved, or given to the script or the planner that chose the call.
+    pub(super) fn is_value_used(&self, call: Call<'_>) -> bool {
+        let is_chosen = matches!(self.journal.state.frames.top().body, Body::Call { .. });
+        call.step.save_as.is_some() || is_chosen
+    }
+
     /// The calls made so far for the top frame's visit.
     pub(super) fn own_calls(&self) -> impl Iterator<Item = &CallResult> {
         self.calls_since(self.journal.visit().first_call)

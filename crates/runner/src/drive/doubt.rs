@@ -1,12 +1,20 @@
-//! An action whose receipt cannot tell whether it happened.
+//! An action whose receipt cannot tell whether it happened, or what the phone answered.
 
 use tapline_device::{Delivery, Reply};
 use tapline_model::{EventKind, WaitReason};
-use tapline_tools::Tool;
+use tapline_tools::{Output, Tool};
 
 use super::gate::Call;
+use super::visit::with_notes;
 use super::{Break, Drive, Halt};
 use crate::state::{Fate, Intent};
+
+impl Call<'_> {
+    /// Whether doing it again is harmless, so that a doubt about it needs no proof.
+    pub(super) fn may_be_redone(self, tool: &Tool) -> bool {
+        tool.only_sets_state() && !self.tool_call.irreversible
+    }
+}
 
 impl Drive<'_> {
     /// The screen may prove that the action happened, or it may be safe to do again. Otherwise a
@@ -24,13 +32,13 @@ impl Drive<'_> {
         {
             let why =
                 format!("{what} happened: its `expected_state` holds now, and did not before");
-            return self.close_doubt(Delivery::Sent(Reply::default()), why).await;
+            return self.close_doubt(Delivery::Sent(Reply::lost(0)), why).await;
         }
         let cause = match &intent.fate {
             Fate::Unknown(cause) => cause,
             _ => "its command is still running on the phone",
         };
-        let is_harmless = tool.only_sets_state() && !call.tool_call.irreversible;
+        let is_harmless = call.may_be_redone(tool);
         if matches!(intent.fate, Fate::Unknown(_)) && is_harmless && self.sender.may_redo() {
             let why = format!("{what} only sets a state, so it is safe to do again");
             return self.close_doubt(Delivery::NotSent, why).await;
@@ -40,6 +48,22 @@ impl Drive<'_> {
         waiting.call = Some(what.clone());
         waiting.target = intent.result.target.as_ref().map(|target| target.label.clone());
         Err(Halt::Waiting(Box::new(waiting)).into())
+    }
+
+    /// Takes away a value that was made of a reply which nobody has. A call whose value is used
+    /// fails instead, for good, since its action has happened.
+    pub(super) fn drop_lost_value(&self, call: Call<'_>, output: &mut Output) -> Result<(), Break> {
+        let fate = self.journal.visit().intent().map(|intent| &intent.fate);
+        let is_lost = matches!(fate, Some(Fate::Sent(reply)) if reply.is_lost);
+        if !is_lost || output.value.take().is_none() {
+            return Ok(());
+        }
+        let loss = "the phone's answer was lost, so its value is unknown";
+        if self.is_value_used(call) {
+            return Err(Break::refuse(format!("{loss}; it is not sent again")));
+        }
+        output.detail = with_notes(&output.detail, &[loss.to_owned()]);
+        Ok(())
     }
 
     async fn close_doubt(&mut self, delivery: Delivery, why: String) -> Result<(), Break> {

@@ -76,7 +76,11 @@ impl Drive<'_> {
     async fn carry_out(&mut self, call: Call<'_>, result: &mut CallResult) -> Result<(), Break> {
         let output = match call.tool_call.spec().and_then(ToolSpec::host_tool) {
             Some(host_tool) => self.run_host_tool(call, host_tool, result).await?,
-            None => self.run_tool(call, result).await?,
+            None => {
+                let mut output = self.run_tool(call, result).await?;
+                self.drop_lost_value(call, &mut output)?;
+                output
+            }
         };
         let mut notes = vec![output.detail];
         if let Some(expected) = call.expected().filter(|_| !result.delivered) {

@@ -11,7 +11,7 @@ use super::approval::Stage;
 use super::gate::Call;
 use super::visit::with_notes;
 use super::{Break, Drive};
-use crate::state::{Body, Fate, Intent, Phase};
+use crate::state::{Fate, Intent, Phase};
 
 /// A failure may quote a whole page that a server has sent.
 const MAX_FAILURE_CHARS: usize = 500;
@@ -145,12 +145,8 @@ impl Drive<'_> {
         if let Some(value) = &output.value {
             self.journal.note_echoes_in_output(&text_of(value));
         }
-        // A script or a planner is given the value, though it has no `save_as`.
-        let is_chosen = matches!(self.journal.state.frames.top().body, Body::Call { .. });
         match output.bad_news {
-            Some(news) if call.step.save_as.is_none() && !is_chosen => {
-                Err(HostToolError::Failed(news.into()))
-            }
+            Some(news) if !self.is_value_used(call) => Err(HostToolError::Failed(news.into())),
             _ => Ok(output),
         }
     }

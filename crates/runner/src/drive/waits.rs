@@ -138,7 +138,7 @@ impl Drive<'_> {
 
     /// Whether the screen matters before the action even if the tool itself does not ask for it.
     fn must_look_first(&self, call: Call<'_>, tool: &Tool) -> bool {
-        let may_prove_delivery = call.expected().is_some() && !tool.only_sets_state();
+        let may_prove_delivery = call.expected().is_some() && !call.may_be_redone(tool);
         may_prove_delivery
             || tool.compares_screens()
             || self.policy.needs_package()

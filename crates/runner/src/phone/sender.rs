@@ -1,6 +1,6 @@
 //! Sending an action at most once, and finding out from its receipt what became of it.
 
-use tapline_device::{Action, Delivery, DeviceError, Receipts, Reply, Ticket};
+use tapline_device::{Action, Delivery, DeviceError, Receipts, Ticket};
 use tapline_model::EventKind;
 use tokio::time::{Instant, sleep};
 
@@ -159,10 +159,10 @@ impl Sender {
         delivery: Delivery,
     ) {
         let fate = match delivery {
-            Delivery::Sent(reply) => {
+            Delivery::Sent(mut reply) => {
                 journal.note_echoes_in_output(&reply.output);
-                let output = journal.privacy.secrets.mask(&reply.output);
-                Some(Fate::Sent(Reply::new(reply.status, output)))
+                reply.output = journal.privacy.secrets.mask(&reply.output);
+                Some(Fate::Sent(reply))
             }
             Delivery::Refused(why) => Some(Fate::Refused(journal.privacy.text(&why))),
             Delivery::Unknown(why) => Some(Fate::Unknown(journal.privacy.text(&why))),

@@ -72,6 +72,25 @@ async fn an_action_is_sent_again_only_if_it_can_never_have_run() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_lost_output_fails_only_a_step_that_uses_it() {
+    let shell = Step::tool("a", "shell", [("command", "id")]);
+    let saving = shell.clone().with(|step| step.save_as = Some("who".into()));
+    let run_with = async |step: &Step, reply| {
+        let phone = cable(vec![lost()], vec![Ok(Delivery::Sent(reply))]);
+        runner().approving_as("tester").run(plan([step.clone()]), &phone, [].into()).await.unwrap()
+    };
+    assert_eq!(run_with(&saving, Reply::new(0, "")).await.variables["who"], "");
+
+    let failed = run_with(&saving, Reply::lost(0)).await;
+    assert_failed(&failed, "its value is unknown");
+    assert!(!failed.variables.contains_key("who"));
+
+    let passed = run_with(&shell, Reply::lost(0)).await;
+    assert_completed(&passed);
+    assert_eq!(passed.step_results[0].value, None);
+}
+
 #[tokio::test]
 async fn receipts_do_not_pile_up() {
     let endless =
