@@ -147,9 +147,11 @@ impl ToolCall {
         if let Some(escape) = spec.arg(key).and_then(|arg| arg.escape) {
             return template::fill_escaping(text, variables, &|value| escape(&self.args, value));
         }
+        if let Some(arg) = spec.arg(key).filter(|arg| arg.kind.is_json()) {
+            return json::fill(arg, text, variables);
+        }
         match spec.arg(key).map(|arg| (arg.kind, arg.role)) {
             Some((ArgKind::Regex, _)) => template::fill_pattern(text, variables),
-            Some((kind, _)) if kind.is_json() => json::fill(key, text, variables),
             Some((_, ArgRole::Link)) => template::fill_link(text, variables),
             Some((_, ArgRole::Address)) => template::fill_address(text, variables),
             Some((_, ArgRole::ShellCommand)) => Ok(text.to_owned()),

@@ -67,7 +67,8 @@ pub(crate) const TOOLS: &[ToolSpec] = &[
             ArgKind::Object,
             "A selector for each name, such as `{\"amount\": {\"view_id\": \"sum\"}}`. Each row then \
              gives one object.",
-        ),
+        )
+        .of_selectors(),
         arg("max_scrolls", ArgKind::within(1, 1_000), "When to give up.").default("50"),
         arg("rewind", ArgKind::Boolean, "Whether to scroll back to the top first.").default("true"),
     ])

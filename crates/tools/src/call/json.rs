@@ -2,12 +2,17 @@
 
 use serde_json::{Map, Value};
 
+use crate::catalog::ArgSpec;
 use crate::template::{self, FillError};
-use crate::{MAX_VARIABLE_BYTES, Variables};
+use crate::{Args, MAX_VARIABLE_BYTES, Variables};
 
-/// Fills in the texts and keys of the argument `key`. A text that is one placeholder and nothing
+/// Fills in the texts and keys of the argument `arg`. A text that is one placeholder and nothing
 /// else becomes that value, whatever its type, and so does a whole argument.
-pub(super) fn fill(key: &str, written: &str, variables: &Variables) -> Result<String, FillError> {
+pub(super) fn fill(
+    arg: &ArgSpec,
+    written: &str,
+    variables: &Variables,
+) -> Result<String, FillError> {
     if written.trim().is_empty() {
         return Ok(String::new());
     }
@@ -16,9 +21,13 @@ pub(super) fn fill(key: &str, written: &str, variables: &Variables) -> Result<St
     }
     // Filling in first and parsing afterwards would let a value add fields of its own.
     let json = serde_json::from_str(written)
-        .map_err(|error| FillError::NotJson { key: key.to_owned(), why: error.to_string() })?;
+        .map_err(|error| FillError::NotJson { key: arg.name.to_owned(), why: error.to_string() })?;
     let mut filler = Filler { variables, room: written.len() + MAX_VARIABLE_BYTES };
-    Ok(filler.value(json)?.to_string())
+    let filled = match json {
+        Value::Object(fields) if arg.holds_selectors => filler.object(fields, Filler::selector),
+        json => filler.value(json),
+    };
+    Ok(filled?.to_string())
 }
 
 struct Filler<'v> {
@@ -38,19 +47,37 @@ impl Filler<'_> {
                 None => self.text(&text).map(Value::String),
             },
             Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
-            Value::Object(fields) => {
-                let mut filled = Map::new();
-                for (key, field) in fields {
-                    let key = self.text(&key)?;
-                    if filled.contains_key(&key) {
-                        return Err(FillError::RepeatedKey(key));
-                    }
-                    filled.insert(key, self.value(field)?);
-                }
-                Ok(filled.into())
-            }
+            Value::Object(fields) => self.object(fields, Self::value),
             other => Ok(other),
         }
+    }
+
+    fn object(
+        &mut self,
+        fields: Map<String, Value>,
+        fill_field: fn(&mut Self, Value) -> Result<Value, FillError>,
+    ) -> Result<Value, FillError> {
+        let mut filled = Map::new();
+        for (key, field) in fields {
+            let key = self.text(&key)?;
+            if filled.contains_key(&key) {
+                return Err(FillError::RepeatedKey(key));
+            }
+            filled.insert(key, fill_field(self, field)?);
+        }
+        Ok(filled.into())
+    }
+
+    /// Fills in an object by the rules of a selector, which escape a value and refuse a blank one.
+    fn selector(&mut self, written: Value) -> Result<Value, FillError> {
+        let Value::Object(mut fields) = written else { return self.value(written) };
+        let texts: Args =
+            fields.iter().filter_map(|(key, field)| Some((key, field.as_str()?))).collect();
+        for (key, text) in template::fill_selector(&texts, self.variables)? {
+            self.spend(text.len())?;
+            fields.insert(key, text.into());
+        }
+        Ok(fields.into())
     }
 
     fn text(&mut self, written: &str) -> Result<String, FillError> {

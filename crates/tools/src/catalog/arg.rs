@@ -34,6 +34,9 @@ pub struct ArgSpec {
     #[doc(hidden)]
     #[serde(skip)]
     pub keeps_spaces: bool,
+    /// Whether it is an object whose members are selectors.
+    #[serde(skip)]
+    pub(crate) holds_selectors: bool,
     #[serde(skip)]
     pub(crate) escape: Option<Escape>,
 }
@@ -54,6 +57,7 @@ impl ArgSpec {
             role: ArgRole::Content,
             checks_blank: false,
             keeps_spaces: false,
+            holds_selectors: false,
             escape: None,
         }
     }
@@ -91,6 +95,11 @@ impl ArgSpec {
     /// Has a blank value refused, as TouchPilot does for this argument.
     pub(crate) const fn never_blank(self) -> Self {
         Self { checks_blank: true, ..self }
+    }
+
+    /// Has each member of its object filled in as a selector.
+    pub(crate) const fn of_selectors(self) -> Self {
+        Self { holds_selectors: true, ..self }
     }
 
     /// Says that a blank text is typed like any other.

@@ -34,7 +34,8 @@ pub(super) struct ReadList {
 impl ReadList {
     pub(super) fn new(args: Arguments<'_>) -> Self {
         let rewinds = args.is("rewind", "true");
-        let reading = match args.json("fields").and_then(|json| Fields::parse(&json).ok()) {
+        let values = &args.call.filled_values;
+        let reading = match args.json("fields").and_then(|it| Fields::parse(&it, values).ok()) {
             Some(fields) => Reading::Records(Records::new(fields)),
             None => Reading::Texts(Box::new(args.selector("")), Vec::new()),
         };

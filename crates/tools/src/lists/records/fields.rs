@@ -3,8 +3,8 @@
 use serde_json::Value;
 use tapline_device::{Element, Scene, Selector, text};
 
-use crate::Stall;
 use crate::catalog::CallCheck;
+use crate::{Args, Stall, Values};
 
 /// These place an element on the screen, where it does not stay.
 const PLACES: [&str; 2] = ["node_id", "bounds"];
@@ -34,18 +34,21 @@ pub(in crate::lists) fn check_call(call: &mut CallCheck<'_>) {
     }
     // The argument's own check reports what is no object.
     let json = call.text("fields").and_then(|text| serde_json::from_str(text).ok());
-    if let Some(Err(why)) = json.filter(Value::is_object).as_ref().map(Fields::parse) {
+    if let Some(json) = json.filter(Value::is_object)
+        && let Err(why) = Fields::parse(&json, &Values::default())
+    {
         call.refuse_argument("fields", &why);
     }
 }
 
 impl Fields {
     /// Reads the argument. An error goes on from the words "`fields`".
-    pub(in crate::lists) fn parse(json: &Value) -> Result<Self, String> {
+    pub(in crate::lists) fn parse(json: &Value, values: &Values) -> Result<Self, String> {
         let named = json.as_object().filter(|named| !named.is_empty());
         let named = named.ok_or(r#"needs a name, as in {"amount": {"view_id": "sum"}}"#)?;
         let fields = named.iter().map(|(name, selector)| {
-            Field::parse(name, selector).map_err(|why| format!("is wrong at `{name}`: {why}"))
+            Field::parse(name, selector, values)
+                .map_err(|why| format!("is wrong at `{name}`: {why}"))
         });
         fields.collect::<Result<_, _>>().map(Self)
     }
@@ -88,9 +91,9 @@ impl Fields {
 }
 
 impl Field {
-    fn parse(name: &str, selector: &Value) -> Result<Self, String> {
+    fn parse(name: &str, selector: &Value, values: &Values) -> Result<Self, String> {
         let given = selector.as_object().ok_or(r#"give a selector, such as {"view_id": "sum"}"#)?;
-        let mut pairs = Vec::new();
+        let mut pairs = Args::new();
         for (key, value) in given {
             check_key(key)?;
             let value = match value {
@@ -98,14 +101,15 @@ impl Field {
                 Value::Bool(_) | Value::Number(_) => value.to_string(),
                 _ => return Err(format!("`{key}` must be a text")),
             };
-            pairs.push((key.as_str(), value));
+            pairs.insert(key.clone(), value);
         }
-        let read = |pairs: &[(&str, String)]| {
-            Selector::from_fields("", pairs.iter().cloned())
+        let read = |pairs: &Args| {
+            values
+                .selector("", pairs)
                 .map_err(|errors| errors.first().map(ToString::to_string).unwrap_or_default())
         };
         let index = read(&pairs)?.field("index").and_then(|index| index.trim().parse().ok());
-        pairs.retain(|(key, _)| *key != "index");
+        pairs.remove("index");
         let selector = read(&pairs)?;
         let mut names = Selector::NAMING_KEYS.iter().chain(&["class_name"]);
         if !names.any(|key| selector.field(key).is_some()) {
