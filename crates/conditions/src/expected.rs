@@ -2,7 +2,7 @@
 
 mod absence;
 
-use tapline_device::{App, Scene, text};
+use tapline_device::{App, ResolveError, Scene, text};
 use tapline_model::{Args, ExpectedState, Values};
 
 use crate::params;
@@ -18,7 +18,7 @@ pub struct Verdict {
     pub sought: String,
     /// What could not be checked, and why.
     pub notes: Vec<String>,
-    /// Whether the screen lacks something that must be on it.
+    /// Whether the screen is known to lack something that must be on it.
     is_anything_missing: bool,
 }
 
@@ -57,9 +57,8 @@ pub fn check_expected(expected: &ExpectedState, scene: &Scene, apps: &[App]) -> 
     }
     if let Some(up) = expected.keyboard_visible.filter(|up| *up != scene.keyboard().is_shown()) {
         let (wanted, actual) = if up { ("up", "down") } else { ("down", "up") };
-        verdict.unmet.push(format!("the keyboard is {actual}, not {wanted}"));
+        verdict.lack(format!("the keyboard is {actual}, not {wanted}"));
     }
-    verdict.is_anything_missing = !verdict.holds();
     verdict.check_absences(expected, scene);
     verdict
 }
@@ -90,7 +89,7 @@ impl Verdict {
         if !self.passes_over_blank(package, "package")
             && !scene.package().eq_ignore_ascii_case(package.trim())
         {
-            self.unmet.push(format!("{} is in front, not {package}", in_front(scene)));
+            self.wrong_app(scene, format!("{} is in front, not {package}", in_front(scene)));
         }
     }
 
@@ -106,7 +105,7 @@ impl Verdict {
                 Some(actual) => format!("\"{actual}\" ({})", scene.package()),
                 None => in_front(scene).to_owned(),
             };
-            self.unmet.push(format!("{shown} is in front, not \"{label}\""));
+            self.wrong_app(scene, format!("{shown} is in front, not \"{label}\""));
         }
     }
 
@@ -115,7 +114,7 @@ impl Verdict {
             _ if self.passes_over_blank(title, "window title") => {}
             Some(actual) if values.phrase(title).is_in(actual) => {}
             Some(actual) => {
-                self.unmet.push(format!("the window title is \"{actual}\", not \"{title}\""));
+                self.lack(format!("the window title is \"{actual}\", not \"{title}\""));
             }
             None => self
                 .notes
@@ -135,7 +134,7 @@ impl Verdict {
     fn check_toast(&mut self, text: &str, values: &Values, scene: &Scene) {
         let is_shown = scene.toasts().iter().any(|toast| values.phrase(text).is_in(&toast.text));
         if !self.passes_over_blank(text, "toast") && !is_shown {
-            self.unmet.push(match scene.toasts().last() {
+            self.lack(match scene.toasts().last() {
                 Some(other) => format!("the toast says \"{}\", not \"{text}\"", other.text),
                 None => format!("no toast has said \"{text}\""),
             });
@@ -147,17 +146,40 @@ impl Verdict {
             Ok(selector) => match selector.find_shown(scene) {
                 Ok(matches) if !matches.is_empty() => {}
                 Ok(_) => self.miss(selector.sought(), selector.why_unseen(scene)),
-                Err(error) => self.miss(selector.sought(), error.to_string()),
+                Err(error @ ResolveError::NotFound(_)) => {
+                    self.miss(selector.sought(), error.to_string());
+                }
+                // The element may be there.
+                Err(error) => {
+                    self.note_sought(selector.sought());
+                    self.unmet.push(error.to_string());
+                }
             },
             Err(reason) => self.unmet.push(reason),
         }
     }
 
+    /// An app that the phone does not name may be the expected one.
+    fn wrong_app(&mut self, scene: &Scene, unmet: String) {
+        self.is_anything_missing |= !scene.package().is_empty();
+        self.unmet.push(unmet);
+    }
+
     fn miss(&mut self, sought: &str, unmet: String) {
+        self.note_sought(sought);
+        self.lack(unmet);
+    }
+
+    /// Notes an expectation that is known not to hold.
+    fn lack(&mut self, unmet: String) {
+        self.is_anything_missing = true;
+        self.unmet.push(unmet);
+    }
+
+    fn note_sought(&mut self, sought: &str) {
         if self.sought.is_empty() {
             self.sought = sought.to_owned();
         }
-        self.unmet.push(unmet);
     }
 
     /// A placeholder may have a blank value, as an optional column of a form does.

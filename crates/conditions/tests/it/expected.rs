@@ -140,3 +140,26 @@ fn only_something_missing_is_evidence_that_an_action_has_yet_to_happen() {
     assert_eq!(evidence("Total", "Pay now"), None);
     assert_eq!(evidence("Total", "Error"), Some(true));
 }
+
+#[test]
+fn what_cannot_be_decided_is_no_evidence() {
+    let switches = Scene::from_dump(
+        r#"<hierarchy><node clickable="true" bounds="[0,0][1080,200]">
+             <node text="Alerts" bounds="[0,0][500,200]"/>
+             <node checkable="true" checked="true" bounds="[600,0][800,200]"/>
+             <node checkable="true" bounds="[850,0][1050,200]"/>
+           </node></hierarchy>"#,
+    )
+    .unwrap();
+    for mut expected in [
+        json!({ "element_present": [{ "text": "Alerts", "checked": "true" }] }),
+        json!({ "element_present": [{ "text": "Alerts", "index": "x" }] }),
+        json!({ "package_name": "org.example.bills" }),
+        json!({ "foreground_app": "Invoices" }),
+    ] {
+        let verdict = check(expected.clone(), &switches);
+        assert_eq!((verdict.holds(), verdict.as_evidence()), (false, None), "{expected}");
+        expected["screen_text_contains"] = json!(["Receipt"]);
+        assert_eq!(check(expected, &switches).as_evidence(), Some(false));
+    }
+}
