@@ -10,7 +10,8 @@ use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::hints::{are_opposites, did_you_mean, nearest};
-pub(crate) use self::numbers::is_currency;
+#[doc(hidden)]
+pub use self::numbers::is_currency;
 pub use self::phrase::Phrase;
 
 /// The form in which two texts are compared: Unicode-normalised and case-blind, with look-alike

@@ -127,8 +127,11 @@ fn line_starts(written: &str) -> Vec<usize> {
     starts
 }
 
-pub(crate) fn is_currency(c: char) -> bool {
-    matches!(c, '$' | '\u{A2}'..='\u{A5}' | '\u{20A0}'..='\u{20CF}')
+/// Whether `c` is the sign of some money.
+#[doc(hidden)]
+pub fn is_currency(c: char) -> bool {
+    // The range is Unicode's block of currency symbols, which has `€`, `₹` and `₩`.
+    "$¢£¤¥฿৳֏﷼＄￥".contains(c) || ('\u{20A0}'..='\u{20CF}').contains(&c)
 }
 
 fn digit_runs(text: &str) -> Vec<Range<usize>> {

@@ -2,6 +2,8 @@
 //!
 //! Only what is listed counts, since any other word may: `5 MIL`, `50¢`, `20 DR`, `INV-1001`.
 
+use tapline_device::text;
+
 /// The codes of ISO 4217 for money in use.
 const CODES: &str = "\
     AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP \
@@ -28,8 +30,8 @@ pub(super) fn is_currency(word: &str) -> bool {
 }
 
 fn is_symbol(c: char) -> bool {
-    // The range is Unicode's block of currency symbols, which has `€`, `₹` and `₩`.
-    matches!(c, '$' | '£' | '¥' | '฿' | '৳' | '֏' | '﷼' | '＄' | '￥' | '\u{20A0}'..='\u{20C0}')
+    // A cent is a hundredth, so its sign changes the value.
+    text::is_currency(c) && c != '¢'
 }
 
 /// Whether the text `before` the digits shows that a comma in them groups thousands. Where these
