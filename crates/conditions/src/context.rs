@@ -16,6 +16,7 @@ static NO_VARIABLES: Variables = Variables::new();
 pub struct Context<'a> {
     pub(crate) variables: &'a Variables,
     is_secret: &'a (dyn Fn(&str) -> bool + Sync),
+    pub(crate) unusable: &'a [(String, String)],
     scene: Option<&'a Scene>,
     elapsed: Duration,
     step_results: &'a (dyn Fn(&str) -> Option<bool> + Sync),
@@ -27,6 +28,7 @@ impl<'a> Context<'a> {
         Self {
             variables: &NO_VARIABLES,
             is_secret: &|_| false,
+            unusable: &[],
             scene: None,
             elapsed: Duration::ZERO,
             step_results: &|_| None,
@@ -44,6 +46,13 @@ impl<'a> Context<'a> {
     #[must_use]
     pub fn secrets(self, is_secret: &'a (dyn Fn(&str) -> bool + Sync)) -> Self {
         Self { is_secret, ..self }
+    }
+
+    /// Gives the variables that a script must not use, each with the reason.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unusable(self, unusable: &'a [(String, String)]) -> Self {
+        Self { unusable, ..self }
     }
 
     /// Gives the screen.

@@ -33,6 +33,7 @@ impl Evaluator for ScriptCondition {
         let code = code_of(params).map_err(ConditionError::failed)?;
         let variables = context.variables_without_secrets();
         let mut script = Script::new(&code, &variables);
+        script.unusable = context.unusable;
         script.now = Timestamp::now();
         script.seed = RandomState::new().hash_one(());
         let given = match self.engine.run(&script).map_err(ConditionError::failed)? {

@@ -2,6 +2,8 @@
  * What `globals.rs` gives.
  * @typedef {object} Host
  * @property {Record<string, unknown>} vars
+ * @property {[name: string, reason: string][]} unusable
+ * @property {(reason: string) => void} refuse
  * @property {string[]} tools
  * @property {number} now
  * @property {number} maxDepth
@@ -134,6 +136,16 @@
     }
     return host.call(name, toJson(args, `the argument of tools.${name}()`));
   };
+
+  for (const [name, reason] of host.unusable) {
+    Object.defineProperty(host.vars, name, {
+      enumerable: true,
+      get() {
+        host.refuse(reason);
+        throw new Error(reason);
+      },
+    });
+  }
 
   globalThis.vars = host.vars;
   globalThis.number = number;

@@ -19,6 +19,7 @@ const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 pub(crate) struct Inputs {
     pub(crate) prelude: String,
     variables: String,
+    unusable: Vec<(String, String)>,
     tools: Vec<String>,
     pub(crate) replies: Vec<Result<String, String>>,
     seed: u64,
@@ -35,6 +36,7 @@ impl Inputs {
         Self {
             prelude: script.prelude.to_owned(),
             variables: variables.collect::<Value>().to_string(),
+            unusable: script.unusable.to_vec(),
             tools: script.tools.to_vec(),
             replies: script.replies.iter().map(reply).collect(),
             seed: script.seed,
@@ -65,6 +67,8 @@ pub(crate) struct Progress {
     pub(crate) calls: Cell<usize>,
     /// The first call for which there was no reply.
     pub(crate) unanswered_call: OnceCell<Call>,
+    /// Why the first variable that it read and must not use is unusable.
+    pub(crate) refusal: OnceCell<String>,
     /// Why a promise was rejected, if one was.
     pub(crate) rejection: Cell<Option<Thrown>>,
 }
@@ -111,6 +115,12 @@ pub(crate) fn install<'js>(
 
     let state = Cell::new(inputs.seed);
     host.set("random", Function::new(ctx.clone(), move || next_random(&state))?)?;
+
+    let unusable = inputs.unusable.into_iter().map(|(name, reason)| vec![name, reason]);
+    host.set("unusable", unusable.collect::<Vec<_>>())?;
+    let refused = progress.clone();
+    let refuse = move |reason: String| _ = refused.refusal.set(reason);
+    host.set("refuse", Function::new(ctx.clone(), refuse)?)?;
 
     let logged = progress.clone();
     let log = move |line: String| logged.log.borrow_mut().add(line);

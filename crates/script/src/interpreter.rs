@@ -63,6 +63,10 @@ impl Interpreter {
             to_json.call::<_, String>((value,)).map_err(caught)
         });
 
+        // A script that caught this error has gone on without the variable.
+        if let Some(reason) = self.progress.refusal.get() {
+            return Err(ScriptError::new(reason));
+        }
         // Whatever the script did after this call, it did without the reply.
         if let Some(call) = self.progress.unanswered_call.get() {
             let args = globals::read_json(&call.args, "the call's argument")?;

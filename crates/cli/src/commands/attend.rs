@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tapline_host::model::template::as_text;
 use tapline_host::model::{Definition, Plan, Run, Variables, Waiting};
 use tapline_host::runner::{Answer, Resume, RunError};
 use tapline_host::{Host, HostError, Inputs, check_results_name, missing_secrets, parameters};
@@ -72,12 +73,15 @@ impl<'a> Attendant<'a> {
         let listener = progress.clone();
         options.listener = Some(Arc::new(move |notice| listener.show(notice)));
         person::stop_on_signals(options.stop.clone())?;
-        let host = Host::new(options);
+        let inputs = flags.parameters.inputs()?;
+        // The phone may show a secret that no workflow reads.
+        let secrets = inputs.secret_values().into_iter();
+        let host = Host::new(options).hiding(secrets.map(|(name, it)| (name, as_text(&it).into())));
         Ok(Self {
             reporter: Reporter::new(context, host.clone(), flags, out),
             host,
             progress,
-            inputs: flags.parameters.inputs()?,
+            inputs,
             variables: Variables::new(),
         })
     }

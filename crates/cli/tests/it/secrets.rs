@@ -105,6 +105,53 @@ fn a_masked_value_is_not_acted_on_in_a_loop_or_a_skill() {
 }
 
 #[test]
+fn code_cannot_reach_a_masked_value_without_naming_it() {
+    let script = |code: &str| json!({ "id": "code", "kind": "script", "code": code });
+    let condition = json!({ "kind": "script", "params": { "code": "({ ...vars }).saved > ''" } });
+    for (code, step) in [
+        (0, script("1 + 1")),
+        (1, script("size()")),
+        (1, script("try { size() } catch { 0 }")),
+        (1, with(script("1"), json!({ "when": condition }))),
+    ] {
+        let steps = [sign_in("{pin}"), vec![read_banner(), step]].concat();
+        let workflow = json!({
+            "version": 1, "id": "flow", "title": "Flow", "steps": steps,
+            "parameters": [{ "name": "pin", "secret": true }],
+            "prelude": "const size = () => vars.saved.length",
+        });
+        let desk = Desk::new();
+        desk.write("flow.json", workflow.to_string());
+        show_banner(&desk, "Rent 2026");
+        let said = desk.expect(code, "run flow.json -d sim -p pin=2026");
+        assert_eq!(said.transcript().contains("`saved` cannot be used"), code == 1);
+    }
+}
+
+#[test]
+fn a_flow_does_not_compute_with_a_copied_text_that_is_masked() {
+    for (code, value) in [(0, "maestro.platform"), (1, "maestro.copiedText.length")] {
+        let desk = Desk::new();
+        let commands = format!("- copyTextFrom: Lab\n- evalScript: ${{output.it = {value}}}\n");
+        desk.write("flow.yaml", format!("appId: org.example.lab\n---\n{commands}"));
+        let mut command = desk.command("run flow.yaml -d sim");
+        let said = Said::of(command.env("TAPLINE_PARAM_WORD", "Lab").output().unwrap(), code);
+        assert_eq!(said.transcript().contains("cannot be used"), code == 1);
+    }
+}
+
+#[test]
+fn a_given_secret_is_masked_although_no_workflow_reads_it() {
+    for command in ["run", "batch", "test"] {
+        let desk = Desk::new();
+        desk.write("flow.yaml", "appId: org.example.lab\n---\n- copyTextFrom: Sett.*\n");
+        desk.expect(0, &format!("{command} flow.yaml -d sim -e WORD=Settings --secret WORD"));
+        let shown = desk.expect(0, &format!("show {} --json", desk.latest_id()));
+        assert_kept_nowhere(&desk, shown.mentions("{word}"), "Settings");
+    }
+}
+
+#[test]
 fn a_pattern_does_not_read_another_number_in_place_of_a_masked_one() {
     let year = tool("year", "read_text", json!({ "text": "Rent", "pattern": r"\d+" }));
     let desk = desk_with(&["pin"], &[sign_in("{pin}"), vec![year]]);

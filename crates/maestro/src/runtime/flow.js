@@ -75,7 +75,16 @@ function run(vars, statements) {
     http,
     faker,
     Date: clock.Date,
-    maestro: { platform: "android", copiedText: vars.maestro__copied || null },
+    maestro: {
+      platform: "android",
+      // Reading a text in which a secret is masked fails the step, so it is read only on demand.
+      get copiedText() {
+        return vars.maestro__copied || null;
+      },
+      set copiedText(value) {
+        Object.defineProperty(this, "copiedText", { value, writable: true });
+      },
+    },
     json: (/** @type {string} */ text) => JSON.parse(text),
     relativePoint: (/** @type {number} */ x, /** @type {number} */ y) =>
       `${Math.ceil(x * 100)}%,${Math.ceil(y * 100)}%`,

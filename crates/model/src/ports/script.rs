@@ -32,6 +32,9 @@ pub struct Script<'a> {
     pub prelude: &'a str,
     /// The variables that the code can read. Leave the secrets out.
     pub variables: &'a Variables,
+    /// The variables that it must not use, each with the reason. Reading one fails the script.
+    #[doc(hidden)]
+    pub unusable: &'a [(String, String)],
     /// The names of the tools that the code may call.
     pub tools: &'a [String],
     /// What its calls so far gave, in order: a value to return, or the reason to throw.
@@ -49,6 +52,7 @@ impl<'a> Script<'a> {
             code,
             prelude: "",
             variables,
+            unusable: &[],
             tools: &[],
             replies: &[],
             seed: 0,

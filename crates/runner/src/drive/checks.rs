@@ -69,9 +69,11 @@ impl Drive<'_> {
         // Before a round of a `while` loop begins, the time is that of the whole loop.
         let of_loop = frame.loop_began.filter(|_| frame.visit.phase == Phase::Arriving);
         let elapsed = of_loop.or(frame.visit.began).map(|began| self.journal.clock.since(began));
+        let masked = self.masked_variables(scope);
         let context = Context::new()
             .variables(scope)
             .secrets(&is_secret)
+            .unusable(&masked)
             .elapsed(elapsed.unwrap_or_default())
             .step_results(&succeeded);
         let context = match scene {

@@ -67,34 +67,45 @@ impl Drive<'_> {
         self.check_unmasked(filled_in.map(|it| it.path).chain(condition.variables_named()), scope)
     }
 
+    /// The variables with a masked value, each with the reason. Code can reach one without naming
+    /// it, as through the workflow's prelude, so the engine must refuse the read itself.
+    pub(super) fn masked_variables(&self, scope: &Variables) -> Vec<(String, String)> {
+        if self.journal.state.masking.variables.is_empty() {
+            return Vec::new();
+        }
+        scope
+            .keys()
+            .filter_map(|name| Some((name.clone(), self.why_masked(name, scope)?)))
+            .collect()
+    }
+
     fn check_unmasked<'p>(
         &self,
-        paths: impl Iterator<Item = &'p str>,
+        mut paths: impl Iterator<Item = &'p str>,
         scope: &Variables,
     ) -> Result<(), Break> {
+        let why = paths.find_map(|path| self.why_masked(path.trim(), scope));
+        why.map_or(Ok(()), |why| Err(Break::refuse(why)))
+    }
+
+    /// Why the value at `path` cannot be used, if a secret is masked in it.
+    fn why_masked(&self, path: &str, scope: &Variables) -> Option<String> {
         let stack = self.stack();
         let loops = stack.levels().iter().filter_map(|level| level.step?.for_each.as_ref());
-        for path in paths.map(str::trim) {
-            // An item is as masked as the list that it comes from.
-            let mut variable = path.split('.').next().unwrap_or_default();
-            for each in loops.clone().rev() {
-                if each.item == variable {
-                    variable = each.variable();
-                }
-            }
-            let text = template::lookup(scope, path).map(template::as_text).unwrap_or_default();
-            if self.journal.state.masking.variables.contains(variable)
-                && let Some(masked) = template::placeholders(&text).next()
-            {
-                return Err(masked_value(path, masked.path));
+        // An item is as masked as the list that it comes from.
+        let mut variable = path.split('.').next().unwrap_or_default();
+        for each in loops.rev() {
+            if each.item == variable {
+                variable = each.variable();
             }
         }
-        Ok(())
+        if !self.journal.state.masking.variables.contains(variable) {
+            return None;
+        }
+        let text = template::as_text(template::lookup(scope, path)?);
+        let secret = template::placeholders(&text).next()?.path;
+        Some(format!(
+            "`{path}` cannot be used: the phone showed the secret `{secret}` in it, which is masked"
+        ))
     }
-}
-
-fn masked_value(variable: &str, secret: &str) -> Break {
-    Break::refuse(format!(
-        "`{variable}` cannot be used: the phone showed the secret `{secret}` in it, which is masked"
-    ))
 }

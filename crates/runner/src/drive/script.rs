@@ -33,10 +33,12 @@ impl Drive<'_> {
         let replies: Vec<_> = self.calls_since(progress.first_call).map(reply_of).collect();
         let mut variables = scope.clone();
         variables.retain(|name, _| !self.is_secret(name, scope));
+        let masked = self.masked_variables(scope);
 
         let file = self.stack().top.file;
         let mut script = Script::new(&written.code, &variables);
         script.prelude = &file.prelude;
+        script.unusable = &masked;
         script.tools = &written.tools;
         script.replies = &replies;
         script.seed = progress.seed;
