@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ContextValue};
 use serde_json::json;
 use tapline_host::model::{Run, RunStatus, StoreError};
 use tapline_host::runner::RunError;
-use tapline_host::{ErrorKind, HostError, secret_variable};
+use tapline_host::{ErrorKind, Host, HostError, secret_variable};
 
 use crate::commands::Context;
 use crate::output::{BAD, BOLD, multiline, print_json, shell_word, styled, tell};
@@ -48,6 +48,22 @@ impl Exit {
 
     pub(crate) fn of_failure(error: &anyhow::Error) -> Self {
         error.downcast_ref().map_or(Self::Usage, Self::of_error)
+    }
+
+    /// How to exit when the result of these runs could not be written. Exit 2 invites its caller to
+    /// mend the command and give it again, so the code is kept if one has sent a guarded action.
+    pub(crate) async fn without_output(
+        self,
+        host: &Host,
+        run_ids: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        for run_id in run_ids {
+            let effects = async { host.effects(&host.run(run_id.as_ref()).await?).await };
+            if !effects.await.is_ok_and(|effects| effects.guarded_actions.is_empty()) {
+                return self;
+            }
+        }
+        self.max(Self::Usage)
     }
 
     /// Prints what is wrong with the arguments, or the help or version that they ask for.

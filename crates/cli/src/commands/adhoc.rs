@@ -111,9 +111,8 @@ impl DoGoal {
             )),
             _ => {}
         }
-        let reporter = &attendant.reporter;
-        let exit = reporter.conclude(&ending, &summary::outcome(run, |_| false)).await?;
-        Ok(if saved.is_ok() { exit } else { reporter.exit_without_output(run, exit).await })
+        let exit = attendant.reporter.conclude(&ending, &summary::outcome(run, |_| false)).await?;
+        Ok(if saved.is_ok() { exit } else { exit.without_output(&attendant.host, [&run.id]).await })
     }
 }
 

@@ -109,7 +109,15 @@ impl RunBatch {
         let written = self.write_outputs(&batch).await.inspect_err(tell_error);
         let is_stopped = host.options().stop.is_raised();
         let exit = ending::conclude(&self, &batch, context, &given, is_stopped)?;
-        Ok(if written.is_err() { exit.max(Exit::Usage) } else { exit })
+        if written.is_ok() {
+            return Ok(exit);
+        }
+        // Given again, this command would only write the files, since a file's rows stay done.
+        if self.rows.path().is_some() && !self.new {
+            return Ok(exit.max(Exit::Usage));
+        }
+        let run_ids = batch.outcomes().filter_map(|outcome| outcome.ok()?.run_id);
+        Ok(exit.without_output(&host, run_ids).await)
     }
 
     async fn show_plan(&self, context: &Context) -> Result<Exit> {

@@ -69,14 +69,18 @@ impl Reconcile {
         if lost.is_empty() {
             return Ok(Exit::Completed);
         }
-        tell(format_args!(
-            "the store has no record of {}. Check each in its app; starting its job or its row \
-             again would repeat it.",
-            count(lost.len(), "guarded action")
-        ));
+        let actions = count(lost.len(), "guarded action");
         if self.accept {
+            tell(format_args!(
+                "accepted the loss of {actions}, so guarded work can go on. Each counts as sent: \
+                 do not start its job or its row again."
+            ));
             return Ok(Exit::Completed);
         }
+        tell(format_args!(
+            "the store has no record of {actions}. Check each in its app; starting its job or its \
+             row again would repeat it."
+        ));
         tell(format_args!("to go on: {}", context.command_on_store("reconcile --accept")));
         Ok(Exit::Unavailable)
     }

@@ -56,7 +56,7 @@ pub(crate) struct Test {
 /// Maestro also takes these before the word `test`, and CI scripts put them there.
 #[derive(Args)]
 pub(crate) struct LeadingFlags {
-    #[arg(long = "device", alias = "udid", hide = true, value_delimiter = ',')]
+    #[arg(short, long = "device", alias = "udid", hide = true, value_delimiter = ',')]
     devices: Vec<String>,
     #[arg(short, long, hide = true, value_parser = ["android"], ignore_case = true)]
     platform: Option<String>,
@@ -83,7 +83,8 @@ impl Test {
         let mut request = self.request(leading)?;
         let of_suite = meter.clone();
         request.listener = Some(Arc::new(move |notice| of_suite.show(notice)));
-        let mut suite = Host::new(options).open_suite(request).await?;
+        let host = Host::new(options);
+        let mut suite = host.open_suite(request).await?;
         meter.start(&suite);
         let ran = suite.run().await;
         let time = meter.stop();
@@ -92,7 +93,11 @@ impl Test {
         let written = reports.write(&suite).await.inspect_err(tell_error);
         ending::tell_how_it_went(&self, &suite, time, context);
         let exit = ending::exit(&suite, stop.is_raised());
-        Ok(if written.is_err() { exit.max(Exit::Usage) } else { exit })
+        if written.is_ok() {
+            return Ok(exit);
+        }
+        let run_ids = suite.outcomes().into_iter().flat_map(|outcome| outcome.run_ids);
+        Ok(exit.without_output(&host, run_ids).await)
     }
 
     fn request(&self, leading: LeadingFlags) -> Result<Request> {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::desk::Desk;
+use crate::reruns::{payments, show_banner, signed_in, write_payment};
 
 #[test]
 fn an_output_never_replaces_the_store_or_an_input() {
@@ -36,6 +37,39 @@ fn a_junit_file_that_cannot_be_written_is_no_success() {
     let desk = Desk::new();
     desk.write("file", "");
     desk.expect(2, "call observe_screen -d sim --junit file/junit.xml").mentions("junit.xml");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_that_cannot_be_written_invites_no_second_payment() {
+    let desk = signed_in();
+    write_payment(&desk, |_| {});
+    show_banner(&desk);
+    desk.write("rows.csv", "amount\n7.00\n");
+    let flags = "-d sim --yes -p payee=Gas --junit /dev/full";
+    for (code, command, paid) in [
+        (0, "run", 1),
+        (0, "batch", 2),
+        (0, "test", 3),
+        (2, "batch --rows rows.csv", 4),
+        (2, "batch --rows rows.csv", 4),
+        (0, "batch --rows rows.csv --new", 5),
+    ] {
+        desk.expect(code, &format!("{command} flow.json {flags}")).mentions("/dev/full");
+        assert_eq!(payments(&desk), paid, "{command}");
+    }
+    write_payment(&desk, |flow| flow["steps"][1]["policy"] = json!({}));
+    for command in ["run", "batch", "test"] {
+        desk.expect(2, &format!("{command} flow.json {flags}")).mentions("/dev/full");
+    }
+}
+
+#[test]
+fn the_phone_may_be_named_before_the_word_test_and_no_other() {
+    let desk = Desk::new();
+    desk.write_steps(json!([{ "id": "home", "tool": "press_home" }]));
+    desk.expect(0, "-d sim test flow.json");
+    desk.expect(2, "-d sim run flow.json").mentions("after the command's name");
 }
 
 #[test]

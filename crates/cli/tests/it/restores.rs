@@ -38,7 +38,8 @@ fn a_restored_store_refuses_guarded_work_until_its_loss_is_accepted() {
     desk.expect(4, RUN).mentions("tapline reconcile");
     desk.expect(0, "show gas");
     desk.expect(4, "reconcile").mentions(r#"payee="Rent""#).mentions("4 guarded actions");
-    desk.expect(0, "reconcile --accept");
+    let accepted = desk.expect(0, "reconcile --accept");
+    assert!(!accepted.mentions("accepted the loss of 4").stderr.contains("no record"));
     desk.expect(0, "reconcile").mentions("lost no guarded action");
 
     desk.expect(1, "resume gas --yes");

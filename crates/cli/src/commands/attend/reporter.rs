@@ -60,7 +60,7 @@ impl<'a> Reporter<'a> {
         if written.is_ok() && printed.is_ok() {
             return Ok(exit);
         }
-        Ok(self.exit_without_output(run, exit).await)
+        Ok(exit.without_output(&self.host, [&run.id]).await)
     }
 
     async fn print(&self, run: &Run, in_words: &str) -> Result<()> {
@@ -70,15 +70,6 @@ impl<'a> Reporter<'a> {
             return Ok(());
         }
         shown.print(self.context, in_words)
-    }
-
-    /// How to exit when the run's result could not be written. Exit 2 invites its caller to mend
-    /// the command and give it again, so a run that has sent a guarded action keeps its own code.
-    pub(crate) async fn exit_without_output(&self, run: &Run, exit: Exit) -> Exit {
-        match self.host.effects(run).await {
-            Ok(effects) if effects.guarded_actions.is_empty() => exit.max(Exit::Usage),
-            _ => exit,
-        }
     }
 
     async fn write_junit(&self, run: &Run) -> Result<(), HostError> {
