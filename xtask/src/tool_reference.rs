@@ -15,7 +15,7 @@ const INTRODUCTION: &str = "\
 <!-- Generated from the catalog by `cargo xtask tools`. -->
 
 A step calls a tool with `args`, and `tapline call TOOL NAME=VALUE` tries one. Risk decides what
-[policy](policy.md) asks about. Tools and arguments that TouchPilot lacks are marked **+**.
+[policy](policy.md) asks about. Tools and arguments that [TouchPilot](file-format.md) lacks are marked **+**.
 
 - A blank argument counts as absent. An unknown one is an error.
 - A tool waits until its target is the one best match, is enabled, has stopped moving and is not
