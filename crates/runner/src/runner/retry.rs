@@ -6,7 +6,8 @@ use tapline_device::Device;
 use tapline_model::{EventKind, PhoneUse, Plan, Run, RunStatus, StepResult, Variables};
 
 use super::inheritance::{cause_of, check_same_items, entry_of, inheritance};
-use super::{check_secrets, phones};
+use super::phones;
+use super::readiness::check_secrets;
 use crate::journal::Journal;
 use crate::state::{Cause, Pinned};
 use crate::{RunError, Runner, Start, needs};
