@@ -101,23 +101,25 @@ impl Drive<'_> {
 
     /// What to do next follows from the journaled intent alone, so this is also how a call resumes.
     async fn run_tool(&mut self, call: Call<'_>, result: &mut CallResult) -> Result<Output, Break> {
-        let mut tool = self.validate(call)?;
         loop {
-            let Some(intent) = self.journal.visit().intent().cloned() else {
-                match self.approach(call, &mut tool, result).await? {
-                    Some(output) => return Ok(output),
-                    None => continue,
-                }
-            };
-            match &intent.fate {
-                Fate::Open => self.sender.settle(&mut self.phone, &mut self.journal).await?,
-                Fate::Running | Fate::Unknown(_) => {
-                    self.resolve_doubt(call, &tool, &intent).await?
-                }
-                Fate::Refused(why) => return Err(Break::refused_by_phone(why)),
-                Fate::Sent(reply) => {
-                    *result = intent.as_result();
-                    return self.wait_for_effect(call, &tool, &intent, reply).await;
+            let mut tool = self.validate(call)?;
+            if self.journal.visit().intent().is_none()
+                && let Some(output) = self.approach(call, &mut tool, result).await?
+            {
+                return Ok(output);
+            }
+            // An intent whose action was never sent is dropped, and the call then starts over.
+            while let Some(intent) = self.journal.visit().intent().cloned() {
+                match &intent.fate {
+                    Fate::Open => self.sender.settle(&mut self.phone, &mut self.journal).await?,
+                    Fate::Running | Fate::Unknown(_) => {
+                        self.resolve_doubt(call, &tool, &intent).await?
+                    }
+                    Fate::Refused(why) => return Err(Break::refused_by_phone(why)),
+                    Fate::Sent(reply) => {
+                        *result = intent.as_result();
+                        return self.wait_for_effect(call, &tool, &intent, reply).await;
+                    }
                 }
             }
         }

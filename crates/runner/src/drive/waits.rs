@@ -23,12 +23,14 @@ impl Drive<'_> {
         result: &mut CallResult,
     ) -> Result<Option<Output>, Break> {
         self.check_not_denied()?;
-        *tool = self.start_over(call)?;
+        self.check_can_start_over(tool)?;
         let timeout = self.call_timeout(call, tool);
         let mut watch = Watch::new(self, self.must_look_first(call, tool));
         loop {
             if watch.refresh(self).await? {
-                *tool = self.start_over(call)?;
+                // What a tool remembers may be untrue after a dialog or a lost phone.
+                *tool = self.validate(call)?;
+                self.check_can_start_over(tool)?;
             }
             let censor = self.journal.privacy.censor(call.tool_call, call.origin);
             let view = watch.view().censor(&censor);
@@ -125,15 +127,14 @@ impl Drive<'_> {
         Ok(sender.deliver(phone, journal, action, intent).await?)
     }
 
-    /// What a tool remembers may be untrue after a restart, a dialog or a lost phone.
-    fn start_over(&mut self, call: Call<'_>) -> Result<Tool, Break> {
-        let tool = self.validate(call)?;
+    /// A fresh tool knows nothing of what an earlier one has done for the same call.
+    fn check_can_start_over(&self, tool: &Tool) -> Result<(), Break> {
         if self.journal.visit().phase.has_prepared() && !tool.can_start_over() {
             return Err(Break::refuse(
                 "it was interrupted after it had scrolled, and cannot start over without `rewind`",
             ));
         }
-        Ok(tool)
+        Ok(())
     }
 
     /// Whether the screen matters before the action even if the tool itself does not ask for it.
