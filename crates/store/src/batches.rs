@@ -74,11 +74,8 @@ impl SqliteStore {
         rows_file: Option<&Path>,
     ) -> Result<BatchBook, StoreError> {
         let open = || {
-            let resolve = |path: &Path| path.canonicalize().map_err(Fault::at(path));
-            let path = rows_file.map(resolve).transpose()?;
-            let relative = path.as_ref().map(|path| relative_to(self.path(), path));
-            let [path, relative] =
-                [path, relative].map(|it| it.unwrap_or_default().to_string_lossy().into_owned());
+            let paths = rows_file.map(|file| self.paths_of(file)).transpose()?;
+            let [path, relative] = paths.unwrap_or_default();
             self.open_book(definition_id, &path, &relative)
         };
         open().map_err(|fault| self.explain(fault))
@@ -92,6 +89,13 @@ impl SqliteStore {
         name: &str,
     ) -> Result<BatchBook, StoreError> {
         self.open_book(definition_id, name, name).map_err(|fault| self.explain(fault))
+    }
+
+    /// The absolute path of a rows file, and its path from the store.
+    fn paths_of(&self, file: &Path) -> fault::Result<[String; 2]> {
+        let path = file.canonicalize().map_err(Fault::at(file))?;
+        let relative = relative_to(self.path(), &path);
+        Ok([path, relative].map(|it| it.to_string_lossy().into_owned()))
     }
 
     fn open_book(

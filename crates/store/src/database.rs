@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags};
 use tapline_model::StoreError;
 
 use crate::fault::{Fault, Result};
@@ -13,6 +13,7 @@ use crate::files::{self, if_present, suffixed};
 use crate::lock::{Lock, PATIENCE, POLL_INTERVAL};
 use crate::marks::Marks;
 use crate::migrations;
+use crate::transaction::{Access, Transaction};
 
 /// `fullfsync` is for macOS, where a plain `fsync` leaves the data in the drive's cache.
 ///
@@ -67,16 +68,15 @@ impl Database {
         &self,
         work: impl FnOnce(&Connection) -> Result<T>,
     ) -> std::result::Result<T, StoreError> {
-        self.transact(TransactionBehavior::Deferred, work).map_err(|f| f.in_store(&self.path))
+        self.transact(Access::Read, work).map_err(|f| f.in_store(&self.path))
     }
 
-    /// Runs `work` and commits all of it or none. The write lock is taken first, because SQLite
-    /// does not wait for it in a transaction that has already read.
+    /// Runs `work` and commits all of it or none.
     pub(crate) fn write<T>(
         &self,
         work: impl FnOnce(&Connection) -> Result<T>,
     ) -> std::result::Result<T, StoreError> {
-        self.transact(TransactionBehavior::Immediate, work).map_err(|f| f.in_store(&self.path))
+        self.transact(Access::Write, work).map_err(|f| f.in_store(&self.path))
     }
 
     /// Runs `work` that SQLite allows only outside a transaction.
@@ -89,12 +89,12 @@ impl Database {
 
     pub(crate) fn transact<T>(
         &self,
-        behavior: TransactionBehavior,
+        access: Access,
         work: impl FnOnce(&Connection) -> Result<T>,
     ) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let transaction = connection.transaction_with_behavior(behavior)?;
-        let outcome = work(&transaction)?;
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let transaction = Transaction::begin(&connection, access)?;
+        let outcome = work(&connection)?;
         transaction.commit()?;
         Ok(outcome)
     }
@@ -194,5 +194,18 @@ mod tests {
         assert!(error.contains("because the disk is full"), "{error}");
         add(1).unwrap();
         assert_eq!(number("SELECT count(*) FROM workflow_events"), Ok(2));
+    }
+
+    #[test]
+    fn work_that_fails_halfway_is_rolled_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::open_or_create(&folder.path().join("store"), None).unwrap();
+        let refused = database.write(|db| {
+            db.execute("INSERT INTO workflow_events (body) VALUES ('half')", [])?;
+            Err::<(), _>(Fault::Busy)
+        });
+        assert!(refused.is_err());
+        let count = "SELECT count(*) FROM workflow_events";
+        assert_eq!(database.read(|db| Ok(db.query_row(count, [], |row| row.get(0))?)), Ok(0));
     }
 }

@@ -57,6 +57,7 @@ mod starts;
 mod store;
 mod suites;
 mod tail;
+mod transaction;
 
 #[doc(hidden)]
 pub use batches::{BatchBook, BatchProgress, BookedRow, Denial, RowKey, approvers};

@@ -3,12 +3,13 @@
 use std::thread;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 use tapline_model::StoreError;
 
 use crate::fault::{Fault, Result};
 use crate::journal::{CALLS, EVENTS, RESULTS};
 use crate::lock::POLL_INTERVAL;
+use crate::transaction::Access;
 use crate::{SqliteStore, batches, plans, reserve, runs};
 
 /// Few enough that a live run's checkpoint does not wait long behind them.
@@ -78,8 +79,7 @@ impl SqliteStore {
     ) -> Result<T> {
         // Gives a waiting writer its turn.
         thread::sleep(2 * POLL_INTERVAL);
-        let attempt =
-            |limit| self.database.transact(TransactionBehavior::Immediate, |db| work(db, limit));
+        let attempt = |limit| self.database.transact(Access::Write, |db| work(db, limit));
         let mut limit = most;
         loop {
             match attempt(limit.max(1)) {

@@ -5,9 +5,9 @@ use std::path::Path;
 use rusqlite::Connection;
 use tapline_model::StoreError;
 
-use super::{BatchBook, relative_to};
+use super::BatchBook;
 use crate::SqliteStore;
-use crate::fault::{self, Fault};
+use crate::fault;
 
 impl SqliteStore {
     /// Like [`open_batch`](Self::open_batch), for one `sheet` of a workbook.
@@ -36,13 +36,6 @@ impl SqliteStore {
     ) -> Result<Vec<String>, StoreError> {
         let files = self.paths_of(workbook).map_err(|fault| self.explain(fault))?;
         self.database.read(|db| begun_sheets(db, definition_id, &files))
-    }
-
-    /// The absolute and the relative path of a workbook.
-    fn paths_of(&self, workbook: &Path) -> fault::Result<[String; 2]> {
-        let path = workbook.canonicalize().map_err(Fault::at(workbook))?;
-        let relative = relative_to(self.path(), &path);
-        Ok([path, relative].map(|it| it.to_string_lossy().into_owned()))
     }
 }
 
