@@ -3,7 +3,7 @@
 mod briefing;
 mod echoes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -68,8 +68,14 @@ impl Privacy {
 
     /// Whether a secret's placeholder stands in `value` for what the phone showed.
     pub(crate) fn is_masked(&self, value: &Value) -> bool {
-        template::names(&template::as_text(value))
-            .any(|name| self.secrets.masks(name) || self.forgotten.iter().any(|it| it == name))
+        !self.masked_in(value).is_empty()
+    }
+
+    /// The secrets whose placeholders stand in `value`.
+    pub(crate) fn masked_in(&self, value: &Value) -> BTreeSet<String> {
+        let is_secret =
+            |name: &&str| self.secrets.masks(name) || self.forgotten.iter().any(|it| it == name);
+        template::names(&template::as_text(value)).filter(is_secret).map(str::to_owned).collect()
     }
 
     pub(crate) fn call(&self, call: &ToolCall) -> ToolCall {

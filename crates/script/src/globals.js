@@ -3,6 +3,7 @@
  * @typedef {object} Host
  * @property {Record<string, unknown>} vars
  * @property {[name: string, reason: string][]} unusable
+ * @property {[mask: string, reason: string][]} masks
  * @property {(reason: string) => void} refuse
  * @property {string[]} tools
  * @property {number} now
@@ -126,6 +127,35 @@
     return host.number(text.toWellFormed(), mark);
   }
 
+  /**
+   * Makes a read of `holder[key]` fail the script, even if it catches the error.
+   * @type {(holder: object, key: string, reason: string) => void}
+   */
+  function forbid(holder, key, reason) {
+    Object.defineProperty(holder, key, {
+      enumerable: true,
+      get() {
+        host.refuse(reason);
+        throw new Error(reason);
+      },
+    });
+  }
+
+  /**
+   * Forbids each text in `holder` that has a mask, and each object that has one in a key.
+   * @type {<T extends object>(holder: T) => T}
+   */
+  function forbidMasked(holder) {
+    for (const [key, value] of Object.entries(holder)) {
+      const hasParts = typeof value === "object" && value !== null;
+      const text = hasParts ? Object.keys(value).join() : String(value);
+      const found = host.masks.find(([mask]) => text.includes(mask));
+      if (found) forbid(holder, key, found[1]);
+      else if (hasParts) forbidMasked(value);
+    }
+    return holder;
+  }
+
   /** @type {(name: string) => (args?: unknown) => unknown} */
   const tool = (name) => (args = {}) => {
     if (!host.tools.includes(name)) {
@@ -134,18 +164,11 @@
     if (classOf(args) !== "Object") {
       throw new TypeError(`tools.${name}() takes an object of arguments, not ${describe(args)}`);
     }
-    return host.call(name, toJson(args, `the argument of tools.${name}()`));
+    const reply = host.call(name, toJson(args, `the argument of tools.${name}()`));
+    return host.masks.length === 0 ? reply : forbidMasked({ reply }).reply;
   };
 
-  for (const [name, reason] of host.unusable) {
-    Object.defineProperty(host.vars, name, {
-      enumerable: true,
-      get() {
-        host.refuse(reason);
-        throw new Error(reason);
-      },
-    });
-  }
+  for (const [name, reason] of host.unusable) forbid(host.vars, name, reason);
 
   globalThis.vars = host.vars;
   globalThis.number = number;

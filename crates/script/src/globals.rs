@@ -20,6 +20,7 @@ pub(crate) struct Inputs {
     pub(crate) prelude: String,
     variables: String,
     unusable: Vec<(String, String)>,
+    masks: Vec<(String, String)>,
     tools: Vec<String>,
     pub(crate) replies: Vec<Result<String, String>>,
     seed: u64,
@@ -37,6 +38,7 @@ impl Inputs {
             prelude: script.prelude.to_owned(),
             variables: variables.collect::<Value>().to_string(),
             unusable: script.unusable.to_vec(),
+            masks: script.masks.to_vec(),
             tools: script.tools.to_vec(),
             replies: script.replies.iter().map(reply).collect(),
             seed: script.seed,
@@ -67,7 +69,7 @@ pub(crate) struct Progress {
     pub(crate) calls: Cell<usize>,
     /// The first call for which there was no reply.
     pub(crate) unanswered_call: OnceCell<Call>,
-    /// Why the first variable that it read and must not use is unusable.
+    /// Why the first value that it read and must not use is unusable.
     pub(crate) refusal: OnceCell<String>,
     /// Why a promise was rejected, if one was.
     pub(crate) rejection: Cell<Option<Thrown>>,
@@ -116,8 +118,10 @@ pub(crate) fn install<'js>(
     let state = Cell::new(inputs.seed);
     host.set("random", Function::new(ctx.clone(), move || next_random(&state))?)?;
 
-    let unusable = inputs.unusable.into_iter().map(|(name, reason)| vec![name, reason]);
-    host.set("unusable", unusable.collect::<Vec<_>>())?;
+    for (key, reasons) in [("unusable", inputs.unusable), ("masks", inputs.masks)] {
+        let pairs = reasons.into_iter().map(|(what, reason)| vec![what, reason]);
+        host.set(key, pairs.collect::<Vec<_>>())?;
+    }
     let refused = progress.clone();
     let refuse = move |reason: String| _ = refused.refusal.set(reason);
     host.set("refuse", Function::new(ctx.clone(), refuse)?)?;

@@ -63,7 +63,7 @@ impl Interpreter {
             to_json.call::<_, String>((value,)).map_err(caught)
         });
 
-        // A script that caught this error has gone on without the variable.
+        // A script that caught this error has gone on without the value.
         if let Some(reason) = self.progress.refusal.get() {
             return Err(ScriptError::new(reason));
         }

@@ -130,8 +130,8 @@ fn the_shells_maestro_variables_and_the_phones_name_are_given() {
     );
 }
 
-#[test]
-fn a_scripts_request_is_sent_once_and_journaled() {
+/// The address of a server that answers one request with `body`, and then gives that request.
+fn answering(body: &'static str) -> (String, thread::JoinHandle<String>) {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/users", server.local_addr().unwrap());
     let served = thread::spawn(move || {
@@ -142,10 +142,34 @@ fn a_scripts_request_is_sent_once_and_journaled() {
             reader.read_line(&mut request).unwrap();
         }
         reader.take(3).read_to_string(&mut request).unwrap();
-        let reply = "HTTP/1.1 404 Not Found\r\nx-id: 7\r\ncontent-length: 7\r\n\r\n{\"a\":1}";
+        let length = body.len();
+        let reply =
+            format!("HTTP/1.1 404 Not Found\r\nx-id: 7\r\ncontent-length: {length}\r\n\r\n{body}");
         (&stream).write_all(reply.as_bytes()).unwrap();
         request
     });
+    (url, served)
+}
+
+#[test]
+fn a_script_can_use_the_other_parts_of_a_reply_that_echoes_a_secret() {
+    for (status, value) in
+        [(0, "json(body).id"), (1, "json(body).who"), (1, "body.length"), (1, "body")]
+    {
+        let (url, _served) = answering(r#"{"id": 7, "who": "canary"}"#);
+        let desk = desk_with("- runScript: call.js\n- assertTrue: ${output.seen === 7}");
+        let code =
+            format!("const {{ body }} = http.post(URL, {{ body: 'abc' }}); output.seen = {value};");
+        desk.write("call.js", code);
+        let line = format!("run flow.yaml -d sim -e URL={url} -e WHO=canary --secret WHO");
+        let said = desk.expect(status, &line);
+        assert_eq!(said.transcript().contains("`who` is masked in it"), status == 1, "{value}");
+    }
+}
+
+#[test]
+fn a_scripts_request_is_sent_once_and_journaled() {
+    let (url, served) = answering(r#"{"a":1}"#);
     let desk = desk_with("- runScript: call.js\n- assertTrue: ${output.seen === 'false 404 7 1'}");
     desk.write(
         "call.js",

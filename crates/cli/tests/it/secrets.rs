@@ -129,6 +129,23 @@ fn code_cannot_reach_a_masked_value_without_naming_it() {
 }
 
 #[test]
+fn a_script_cannot_use_a_masked_text_that_its_own_call_gave() {
+    for (status, code) in [
+        (1, "tools.type_text({ text: tools.read_text({ text: 'Rent' }) })"),
+        (1, "try { tools.read_text({ text: 'Rent' }).length } catch { 0 }"),
+        (1, "tools.read_list().join()"),
+        (0, "tools.read_list().length"),
+    ] {
+        let tools = ["read_text", "read_list", "type_text"];
+        let script = json!({ "id": "code", "kind": "script", "tools": tools, "code": code });
+        let desk = desk_with(&["pin"], &[sign_in("{pin}"), vec![script]]);
+        show_banner(&desk, "Rent 2026");
+        let said = desk.expect(status, "run flow.json -d sim -p pin=2026");
+        assert_eq!(said.transcript().contains("`pin` is masked in it"), status == 1, "{code}");
+    }
+}
+
+#[test]
 fn a_flow_does_not_compute_with_a_copied_text_that_is_masked() {
     for (code, value) in [(0, "maestro.platform"), (1, "maestro.copiedText.length")] {
         let desk = Desk::new();

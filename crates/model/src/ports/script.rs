@@ -35,6 +35,9 @@ pub struct Script<'a> {
     /// The variables that it must not use, each with the reason. Reading one fails the script.
     #[doc(hidden)]
     pub unusable: &'a [(String, String)],
+    /// The masks in its `replies`, each with the reason. Reading a text with one fails the script.
+    #[doc(hidden)]
+    pub masks: &'a [(String, String)],
     /// The names of the tools that the code may call.
     pub tools: &'a [String],
     /// What its calls so far gave, in order: a value to return, or the reason to throw.
@@ -53,6 +56,7 @@ impl<'a> Script<'a> {
             prelude: "",
             variables,
             unusable: &[],
+            masks: &[],
             tools: &[],
             replies: &[],
             seed: 0,

@@ -1,5 +1,7 @@
 //! Keeping secrets from scripts, and masked values from being acted on.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use tapline_model::{Condition, Script, Step, StepKind, Variables, template};
 
@@ -77,6 +79,17 @@ impl Drive<'_> {
             .keys()
             .filter_map(|name| Some((name.clone(), self.why_masked(name, scope)?)))
             .collect()
+    }
+
+    /// The masks in the `replies` to a script's calls, each with the reason not to read it.
+    pub(super) fn masks_in(&self, replies: &[Result<Value, String>]) -> Vec<(String, String)> {
+        let values = replies.iter().flatten();
+        let secrets: BTreeSet<_> =
+            values.flat_map(|it| self.journal.privacy.masked_in(it)).collect();
+        let why = |secret: &str| {
+            format!("a text that a call gave cannot be used: the secret `{secret}` is masked in it")
+        };
+        secrets.iter().map(|secret| (format!("{{{secret}}}"), why(secret))).collect()
     }
 
     fn check_unmasked<'p>(

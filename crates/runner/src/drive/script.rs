@@ -34,11 +34,13 @@ impl Drive<'_> {
         let mut variables = scope.clone();
         variables.retain(|name, _| !self.is_secret(name, scope));
         let masked = self.masked_variables(scope);
+        let masks = self.masks_in(&replies);
 
         let file = self.stack().top.file;
         let mut script = Script::new(&written.code, &variables);
         script.prelude = &file.prelude;
         script.unusable = &masked;
+        script.masks = &masks;
         script.tools = &written.tools;
         script.replies = &replies;
         script.seed = progress.seed;
