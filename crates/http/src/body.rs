@@ -4,21 +4,38 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 use tapline_tools::{Args, template};
 
-/// `value` as it must stand in the body of a call that is written with `args`.
-pub(crate) fn escape(args: &Args, value: &str) -> String {
+/// `value` as it must stand after the text `before`, in the body of a call written with `args`.
+pub(crate) fn escape(args: &Args, before: &str, value: &Value) -> Result<String, &'static str> {
     let content_type = content_type(args).unwrap_or_default().to_ascii_lowercase();
     let body = args.get("body").map_or("", String::as_str);
+    let text = template::as_text(value).into_owned();
     if content_type.contains("x-www-form-urlencoded") {
-        utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()
+        Ok(utf8_percent_encode(&text, NON_ALPHANUMERIC).to_string())
     } else if content_type.contains("json") || is_written_as_json(body) {
-        let quoted = Value::from(value).to_string();
-        quoted[1..quoted.len() - 1].to_owned()
+        in_json(before, value, text)
     } else if content_type.contains("xml") || content_type.contains("html") {
         let entities =
             [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-        entities.iter().fold(value.to_owned(), |text, (sign, entity)| text.replace(sign, entity))
+        Ok(entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity)))
     } else {
-        value.to_owned()
+        Ok(text)
+    }
+}
+
+/// A `value` that reads as `text` is a part of a string inside quotes, and one value outside them.
+fn in_json(before: &str, value: &Value, text: String) -> Result<String, &'static str> {
+    let quotes = before.replace(r"\\", "").replace(r#"\""#, "").matches('"').count();
+    if quotes % 2 == 1 {
+        let quoted = Value::from(text).to_string();
+        Ok(quoted[1..quoted.len() - 1].to_owned())
+    } else if !value.is_string() {
+        Ok(value.to_string())
+    } else if serde_json::from_str::<Value>(&text).is_ok() {
+        Ok(text)
+    } else {
+        Err(
+            "is outside quotes in a JSON body, so it must be one JSON value, such as a plain number",
+        )
     }
 }
 
@@ -42,17 +59,41 @@ fn content_type(args: &Args) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+    use tapline_tools::ToolCall;
+    use tapline_tools::catalog::Catalog;
+
     use super::*;
 
+    fn filled(body: &str, headers: &str, value: Value) -> Result<String, String> {
+        let mut call = ToolCall::new("http", [("body", body), ("headers", headers)]);
+        Catalog::default().with(&crate::HTTP).unwrap().bind(&mut call);
+        let call = call.filled(&[("it".to_owned(), value)].into());
+        call.map(|call| call.args.get("body").unwrap().clone()).map_err(|error| error.to_string())
+    }
+
     #[test]
-    fn a_value_is_escaped_only_in_a_body_that_is_written_as_json() {
-        for (body, expected) in [
-            (r#"{"note": "{note}"}"#, r#"a \"b\""#),
-            (r#"{"note": "{note}", "sum": {sum}}"#, r#"a \"b\""#),
-            ("Note: {note}", r#"a "b""#),
-            ("{note}\n", r#"a "b""#),
-        ] {
-            assert_eq!(escape(&Args::from([("body", body)]), r#"a "b""#), expected, "{body}");
+    fn a_value_in_json_is_escaped_inside_quotes_and_is_one_value_outside_them() {
+        for headers in ["{}", r#"{"Content-Type": "application/json"}"#] {
+            for (body, value, expected) in [
+                (r#"{"a": "{it}"}"#, json!(r#"a "b""#), r#"{"a": "a \"b\""}"#),
+                (r#"["\"{it}\\", {it}]"#, json!(["a"]), r#"["\"[\"a\"]\\", ["a"]]"#),
+                ("[{it}]", json!("12.50"), "[12.50]"),
+                ("[{it}]", json!(null), "[null]"),
+            ] {
+                assert_eq!(filled(body, headers, value).as_deref(), Ok(expected));
+            }
+            for text in ["1,200", "Ann", "", r#"1], "admin": [true"#] {
+                let why = filled(r#"{"sums": [{it}]}"#, headers, text.into()).unwrap_err();
+                assert!(why.starts_with("`{it}` is outside quotes"), "{why}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_value_in_plain_text_stays_as_it_is() {
+        for body in ["Note: {it}", "{it}\n"] {
+            assert_eq!(filled(body, "{}", json!("a \"b\"")), Ok(body.replace("{it}", "a \"b\"")));
         }
     }
 }

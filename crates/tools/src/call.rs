@@ -145,7 +145,9 @@ impl ToolCall {
             return template::fill_selector_field(&self.args, selector.prefix, key, variables);
         }
         if let Some(escape) = spec.arg(key).and_then(|arg| arg.escape) {
-            return template::fill_escaping(text, variables, &|value| escape(&self.args, value));
+            let escape =
+                |before: &str, value: &serde_json::Value| escape(&self.args, before, value);
+            return template::fill_escaping(text, variables, &escape);
         }
         if let Some(arg) = spec.arg(key).filter(|arg| arg.kind.is_json()) {
             return json::fill(arg, text, variables);

@@ -49,6 +49,15 @@ pub enum FillError {
     /// The placeholder with this path would lead to another place than a part of a path can.
     #[error("`{{{0}}}` is blank, `.` or `..`, so the address would name another place")]
     NotInPath(String),
+    /// A value cannot stand where its placeholder does.
+    #[error("`{{{path}}}` {why}")]
+    #[non_exhaustive]
+    Misplaced {
+        /// What is between the placeholder's braces.
+        path: String,
+        /// Why it cannot.
+        why: &'static str,
+    },
 }
 
 /// One `{name}` or `{name.field}` in a text.
@@ -186,7 +195,7 @@ pub(crate) fn fill_address(text: &str, variables: &Variables) -> Result<String, 
 pub(crate) fn fill_escaping(
     text: &str,
     variables: &Variables,
-    escape: &dyn Fn(&str) -> String,
+    escape: Escape<'_>,
 ) -> Result<String, FillError> {
     match sole_value(text, variables)? {
         Some(whole) => Ok(as_text(whole).into_owned()),
@@ -214,6 +223,9 @@ pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args,
     Ok(values.into_iter().collect())
 }
 
+/// From the text before a placeholder and its value, to that value as data.
+type Escape<'e> = &'e dyn Fn(&str, &Value) -> Result<String, &'static str>;
+
 /// What kind of text values are filled into.
 #[derive(Clone, Copy)]
 enum Syntax<'e> {
@@ -221,7 +233,7 @@ enum Syntax<'e> {
     Regex,
     Link,
     Address,
-    Other(&'e dyn Fn(&str) -> String),
+    Other(Escape<'e>),
 }
 
 impl Syntax<'_> {
@@ -237,7 +249,6 @@ impl Syntax<'_> {
             pair.is_some_and(|pair| pair.contains('='))
         };
         match self {
-            Self::Other(escape) => escape(&value).into(),
             Self::Regex => regex::escape(&value).into(),
             // Elsewhere in a link, a value may well be a whole address or path.
             Self::Link if is_query_value() => {
@@ -289,7 +300,11 @@ impl<'v> Filler<'v> {
             let Some(value) = found.value(self.variables)? else { continue };
             filled.push_str(&text[copied..found.range.start]);
             let (before, after) = (&text[..found.range.start], &text[found.range.end..]);
-            let value = as_text(value);
+            let misplaced = |why| FillError::Misplaced { path: found.path.to_owned(), why };
+            let value = match self.syntax {
+                Syntax::Other(escape) => escape(before, value).map_err(misplaced)?.into(),
+                _ => as_text(value),
+            };
             if self.syntax.is_path_segment(before, after) && matches!(&*value, "" | "." | "..") {
                 return Err(FillError::NotInPath(found.path.to_owned()));
             }

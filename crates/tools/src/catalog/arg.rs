@@ -41,8 +41,9 @@ pub struct ArgSpec {
     pub(crate) escape: Option<Escape>,
 }
 
-/// From a call's arguments as they are written, and a value, to that value as data.
-type Escape = fn(&Args, &str) -> String;
+/// From a call's arguments as they are written, the text before a placeholder and its value, to
+/// that value as data, or to why it cannot stand there.
+type Escape = fn(&Args, &str, &serde_json::Value) -> Result<String, &'static str>;
 
 impl ArgSpec {
     /// An optional argument with no default.
@@ -80,8 +81,9 @@ impl ArgSpec {
         Self { role, ..self }
     }
 
-    /// Has each value that is filled into it pass `escape`, which is also given the call's
-    /// arguments as they are written. A value that is the whole argument stays as it is.
+    /// Has each value that is filled into it pass `escape`, which is first given the call's
+    /// arguments as they are written and the text before the placeholder. Its error says why the
+    /// value cannot stand there. A value that is the whole argument stays as it is.
     #[must_use]
     pub const fn escaping(self, escape: Escape) -> Self {
         Self { escape: Some(escape), ..self }
