@@ -94,6 +94,17 @@ async fn neither_a_person_nor_the_screen_can_tell_what_the_phone_answered() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_value_that_comes_from_the_screen_outlasts_a_lost_answer() {
+    let args = json!({ "text": "Add one", "settle_ms": 500 });
+    let bench = killed(Moment::AfterAction, json!({ "args": args, "save_as": "changed" })).await;
+    bench.phone.wipe_receipts().unwrap();
+    let waiting = bench.resume(RUN).await;
+    let run = bench.decide(&waiting, Decision::Done).await;
+    assert_completed(&run);
+    assert_eq!((&run.variables["changed"], bench.phone.state().counter), (&json!(true), 1));
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_absence_is_no_proof() {
     let expected = json!({ "screen_text_contains": ["Count"], "screen_text_lacks": ["Count 0"] });
     let bench = killed(Moment::AfterAction, json!({ "expected_state": expected })).await;

@@ -59,6 +59,7 @@ pub struct Reply {
     /// What the script printed.
     pub output: String,
     /// Whether what it printed is unknown, so that the empty `output` means nothing.
+    #[doc(hidden)]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_lost: bool,
 }
@@ -70,6 +71,7 @@ impl Reply {
     }
 
     /// The reply to an action that ended with `status`, and whose output nobody has.
+    #[doc(hidden)]
     pub fn lost(status: i32) -> Self {
         Self { status, output: String::new(), is_lost: true }
     }

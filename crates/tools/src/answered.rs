@@ -51,7 +51,9 @@ impl Machine for Answered {
             let status = reply.status;
             return Err(Stall::Failed(format!("the command exited with status {status}: {said}")));
         }
-        (self.read)(&reply.output, view)
+        let mut output = (self.read)(&reply.output, view)?;
+        output.is_value_lost = reply.is_lost && output.value.take().is_some();
+        Ok(output)
     }
 
     fn foreseen_action(&self) -> Option<Action> {

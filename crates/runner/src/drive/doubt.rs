@@ -50,12 +50,10 @@ impl Drive<'_> {
         Err(Halt::Waiting(Box::new(waiting)).into())
     }
 
-    /// Takes away a value that was made of a reply which nobody has. A call whose value is used
-    /// fails instead, for good, since its action has happened.
-    pub(super) fn drop_lost_value(&self, call: Call<'_>, output: &mut Output) -> Result<(), Break> {
-        let fate = self.journal.visit().intent().map(|intent| &intent.fate);
-        let is_lost = matches!(fate, Some(Fate::Sent(reply)) if reply.is_lost);
-        if !is_lost || output.value.take().is_none() {
+    /// Notes it if a value was lost with the phone's answer. A call whose value is used fails
+    /// instead, for good, since its action has happened.
+    pub(super) fn note_lost_value(&self, call: Call<'_>, output: &mut Output) -> Result<(), Break> {
+        if !output.is_value_lost {
             return Ok(());
         }
         let loss = "the phone's answer was lost, so its value is unknown";

@@ -78,7 +78,7 @@ impl Drive<'_> {
             Some(host_tool) => self.run_host_tool(call, host_tool, result).await?,
             None => {
                 let mut output = self.run_tool(call, result).await?;
-                self.drop_lost_value(call, &mut output)?;
+                self.note_lost_value(call, &mut output)?;
                 output
             }
         };

@@ -83,6 +83,9 @@ pub struct Output {
     /// What is to be done with a picture of the screen.
     #[doc(hidden)]
     pub picture_job: Option<PictureJob>,
+    /// Whether it lacks its value because the phone's answer was lost.
+    #[doc(hidden)]
+    pub is_value_lost: bool,
 }
 
 impl Output {
