@@ -4,6 +4,7 @@ mod fields;
 mod maestro;
 mod matching;
 mod nested;
+mod reach;
 mod relations;
 mod resolve;
 mod rows;

@@ -1,5 +1,6 @@
 //! Scrolling, and reading what scrolls.
 
+mod anchors;
 mod axis;
 mod loading;
 mod nudge;

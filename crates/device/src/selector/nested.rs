@@ -30,6 +30,12 @@ pub(super) struct Nested {
     pub(super) selector: Selector,
 }
 
+impl Nested {
+    pub(super) fn is_by_corner(&self) -> bool {
+        matches!(self.link, Link::Corner(_))
+    }
+}
+
 /// Where a selector searches.
 #[derive(Clone, Copy)]
 pub(super) enum Scope<'a> {

@@ -1,6 +1,7 @@
 //! Placing an element by another one's text.
 
 use super::fields::Test;
+use super::reach::Ray;
 use super::rows::{Row, is_under_another_label};
 use super::{Selector, SelectorField};
 use crate::{Element, Rect, Scene, text};
@@ -65,27 +66,78 @@ fn anchors<'a>(
 impl<'a> Relation<'a> {
     /// How far `element` is from the nearest anchor to which it stands in this relation.
     pub(super) fn distance_of(&self, element: Element<'a>) -> Option<i64> {
-        let from = |anchor: &Anchor<'a>| {
-            let is_inside = match anchor.scope {
-                Scope::Anywhere => true,
-                Scope::Inside(container) => container.is_some_and(|it| it.holds(element)),
-                // A selector for another row, or for its label, cannot mean anything in this one.
-                Scope::Row(row) => {
-                    row.element().holds(element)
-                        || row.is_neighbour(element)
-                        || self.is_named && row.is_neighbours_label(element)
-                }
-            };
-            if !is_inside || anchor.element == element {
-                return None;
+        self.anchors.iter().filter_map(|anchor| self.distance_from(anchor, element)).min()
+    }
+
+    fn distance_from(&self, anchor: &Anchor<'a>, element: Element<'a>) -> Option<i64> {
+        let is_inside = match anchor.scope {
+            Scope::Anywhere => true,
+            Scope::Inside(container) => container.is_some_and(|it| it.holds(element)),
+            // A selector for another row, or for its label, cannot mean anything in this one.
+            Scope::Row(row) => {
+                row.element().holds(element)
+                    || row.is_neighbour(element)
+                    || self.is_named && row.is_neighbours_label(element)
             }
-            let far = match self.key {
-                "within" => 0,
-                key => distance(key, element.bounds, anchor.element.bounds)?,
-            };
-            (!is_under_another_label(anchor.element, element)).then_some(far)
         };
-        self.anchors.iter().filter_map(from).min()
+        if !is_inside {
+            return None;
+        }
+        self.gap(anchor, element).filter(|_| !is_under_another_label(anchor.element, element))
+    }
+
+    /// The distance by their places alone, whichever rows they are in.
+    fn gap(&self, anchor: &Anchor<'a>, element: Element<'a>) -> Option<i64> {
+        match self.key {
+            _ if anchor.element == element => None,
+            "within" => Some(0),
+            key => distance(key, element.bounds, anchor.element.bounds),
+        }
+    }
+
+    pub(super) fn has_anchor(&self) -> bool {
+        !self.anchors.is_empty()
+    }
+
+    /// The ways in which it leads along a list that shows these `candidates`.
+    pub(super) fn rays(&self, candidates: &[Element<'a>], is_sideways: bool) -> Vec<Ray<'a>> {
+        let ways: &[bool] = match (self.key, is_sideways) {
+            ("above" | "below", true) | ("left_of" | "right_of", false) => &[],
+            ("above", _) => &[false],
+            ("below" | "within", _) => &[true],
+            _ => &[false, true],
+        };
+        let mut rays = Vec::new();
+        for anchor in &self.anchors {
+            rays.extend(ways.iter().map(|&is_forward| Ray {
+                key: self.key,
+                anchor: anchor.element,
+                is_forward,
+                ends: self.is_seen_to_end(anchor, candidates, is_forward),
+            }));
+        }
+        rays
+    }
+
+    fn is_seen_to_end(
+        &self,
+        anchor: &Anchor<'a>,
+        candidates: &[Element<'a>],
+        is_forward: bool,
+    ) -> bool {
+        let in_line = candidates.iter().copied().filter(|it| self.gap(anchor, *it).is_some());
+        let (reached, missed): (Vec<_>, Vec<_>) =
+            in_line.partition(|it| self.distance_from(anchor, *it).is_some());
+        let is_that_way =
+            |it: &Element<'_>| (it.position() > anchor.element.position()) == is_forward;
+        let has_next =
+            |it: Element<'a>| it.parent().and_then(|all| all.children().last()) != Some(it);
+        match anchor.scope {
+            Scope::Row(_) if reached.is_empty() => !missed.is_empty(),
+            Scope::Row(row) => reached.iter().all(|it| row.element().holds(*it)),
+            Scope::Inside(Some(container)) if has_next(container) => true,
+            _ => missed.iter().any(is_that_way),
+        }
     }
 }
 

@@ -278,7 +278,10 @@ impl Selector {
     }
 
     /// The elements that fit its own fields and its nested selectors, in document order.
-    fn fitting<'a>(&self, scope: Scope<'a>) -> Result<Vec<(Element<'a>, Fit)>, ResolveError> {
+    pub(super) fn fitting<'a>(
+        &self,
+        scope: Scope<'a>,
+    ) -> Result<Vec<(Element<'a>, Fit)>, ResolveError> {
         let Some(scope) = self.inner_scope(scope)? else { return Ok(Vec::new()) };
         let candidates = match self.field("node_id") {
             Some(node_id) => scope.element(node_id).into_iter().collect(),

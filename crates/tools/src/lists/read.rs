@@ -2,6 +2,7 @@
 
 use tapline_device::Element;
 
+use super::anchors::Anchors;
 use super::axis::{Axis, is_page_holder};
 use super::loading::Signs;
 use super::pages::{Page, Step};
@@ -37,7 +38,7 @@ impl ReadList {
         let values = &args.call.filled_values;
         let reading = match args.json("fields").and_then(|it| Fields::parse(&it, values).ok()) {
             Some(fields) => Reading::Records(Records::new(fields)),
-            None => Reading::Texts(Box::new(args.selector("")), Vec::new()),
+            None => Reading::Texts(Box::new(args.selector("")), Vec::new(), Anchors::default()),
         };
         Self {
             reading,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use tapline_device::{Element, Scene, Selector};
 
+use super::anchors::Anchors;
 use super::axis::{Axis, is_page_holder, is_strip};
 use super::is_list;
 use super::loading::Signs;
@@ -53,14 +54,14 @@ impl<'a> Wanted<'a> {
 /// What has been read so far.
 pub(super) enum Reading {
     /// The texts of the labels that a selector matches.
-    Texts(Box<Selector>, Vec<String>),
+    Texts(Box<Selector>, Vec<String>, Anchors),
     Records(Records),
 }
 
 impl Reading {
     pub(super) fn wanted<'a>(&self, scene: &'a Scene) -> Result<Wanted<'a>, Stall> {
         let labels = match self {
-            Self::Texts(selector, _) => {
+            Self::Texts(selector, ..) => {
                 let found = selector.find_every(scene);
                 let found = found.map_err(|error| Stall::unresolved(selector, &error))?;
                 found.iter().map(|found| found.element).filter(|it| it.is_labelled()).collect()
@@ -82,13 +83,11 @@ impl Reading {
         view: &View<'_>,
     ) -> Result<(), Stall> {
         match self {
-            Self::Texts(selector, texts) => {
+            Self::Texts(selector, texts, anchors) => {
                 if step.is_some_and(|step| page.has_lost_its_matches(step)) {
-                    return Err(Stall::Failed(format!(
-                        "{selector} stopped matching as the list scrolled, so rows may be missing; \
-                         select them by what they are, such as by `view_id`"
-                    )));
+                    return Err(missed_rows(selector, "stopped matching as the list scrolled"));
                 }
+                anchors.add(selector, list, axis, step.map_or(0, |step| step.shift));
                 texts.extend(page.new_texts(step));
             }
             Self::Records(records) => {
@@ -104,10 +103,20 @@ impl Reading {
 
     pub(super) fn finish(&self) -> Result<Output, Stall> {
         match self {
-            Self::Texts(_, texts) => {
+            Self::Texts(selector, _, anchors) if anchors.may_have_missed_rows() => {
+                Err(missed_rows(selector, "goes by an element that only some pages show"))
+            }
+            Self::Texts(_, texts, _) => {
                 Ok(Output::saying(format!("read {} texts", texts.len())).with_value(texts.clone()))
             }
             Self::Records(records) => records.finish(),
         }
     }
+}
+
+fn missed_rows(selector: &Selector, fault: &str) -> Stall {
+    Stall::Failed(format!(
+        "{selector} {fault}, so rows may be missing; select them by what they are, such as by \
+         `view_id`"
+    ))
 }

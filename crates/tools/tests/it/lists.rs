@@ -25,17 +25,21 @@ fn list(labels: &[String], offset: i32) -> String {
 }
 
 /// Plays a list that starts at `offset`, and moves so many percent of each stroke.
-fn play(
+fn play(name: &str, args: &[(&str, &str)], labels: &[String], offset: i32, percent: i32) -> Answer {
+    play_pages(name, args, labels.len(), offset, percent, |offset| page(labels, offset))
+}
+
+fn play_pages(
     name: &str,
     args: &[(&str, &str)],
-    labels: &[String],
+    rows: usize,
     mut offset: i32,
     percent: i32,
+    page: impl Fn(i32) -> Scene,
 ) -> Answer {
-    let (mut tool, end) =
-        (tool(name, args), (i32::try_from(labels.len()).unwrap() * ROW - HEIGHT).max(0));
+    let (mut tool, end) = (tool(name, args), (i32::try_from(rows).unwrap() * ROW - HEIGHT).max(0));
     loop {
-        match show(&mut tool, &page(labels, offset)) {
+        match show(&mut tool, &page(offset)) {
             Answer::Prepare(Action::Swipe { from, to, .. }) => {
                 offset = (offset + (from.y - to.y) * percent / 100).clamp(0, end);
             }
@@ -73,6 +77,56 @@ fn rows_are_not_lost_with_the_heading_that_selects_them() {
     labels[0] = "Today".to_owned();
     let args = [("text", "Row"), ("below", "Today")];
     play("read_list", &args, &labels, 0, 100).assert_fails("stopped matching");
+}
+
+#[test]
+fn rows_are_not_lost_for_being_on_another_page_than_their_anchor() {
+    let mut labels = numbered(60);
+    labels[30] = "Today".to_owned();
+    for row in [2, 29, 31, 58] {
+        labels[row] = format!("Refund {row}");
+    }
+    for text in ["Row", "Refund"] {
+        for relation in ["above", "below", "near"] {
+            let args = [("text", text), (relation, "Today")];
+            play("read_list", &args, &labels, 0, 100).assert_fails("rows may be missing");
+        }
+    }
+    let read = |args: &[(&str, &str)]| play("read_list", args, &labels, 0, 100);
+    let only = |label: &str| Answer::Finished(Some(vec![label].into()));
+    assert_eq!(read(&[("text", "Refund"), ("above", "Row 5")]), only("Refund 2"));
+    assert_eq!(
+        read(&[("text", "Refund"), ("below", "Today"), ("above", "Row 32")]),
+        only("Refund 31")
+    );
+}
+
+#[test]
+fn an_anchor_may_be_in_a_row_or_outside_the_list() {
+    let node = |attributes: &str, top: i32, bottom: i32, inner: &str| {
+        let (top, bottom) = (top.max(0), bottom.min(HEIGHT));
+        let node =
+            format!(r#"<node {attributes} bounds="[0,{top}][1000,{bottom}]">{inner}</node>"#);
+        if top < bottom { node } else { String::new() }
+    };
+    let page = |offset: i32| {
+        let rows = (0..60).map(|number| {
+            let (top, name) = (number * ROW - offset, if number % 25 == 0 { "Ann" } else { "Bob" });
+            let title =
+                node(&format!(r#"text="{name}" resource-id="a:id/name""#), top, top + 60, "");
+            let sum = format!(r#"text="Sum {number}" resource-id="a:id/sum""#);
+            node("", top, top + ROW, &(title + &node(&sum, top + 60, top + ROW, "")))
+        });
+        let list = node(r#"scrollable="true""#, 0, HEIGHT, &rows.collect::<String>());
+        scene(&(list + r#"<node text="Total" bounds="[0,2000][1000,2100]"/>"#))
+    };
+    let read = |args: &[(&str, &str)]| play_pages("read_list", args, 60, 0, 100, page);
+    let sums = |step| (0..60).step_by(step).map(|number| format!("Sum {number}")).collect();
+    for relation in ["below", "near", "within"] {
+        assert_eq!(read(&[("text", "Sum"), (relation, "Ann")]), Answer::Finished(Some(sums(25))));
+    }
+    assert_eq!(read(&[("text", "Sum"), ("above", "Total")]), Answer::Finished(Some(sums(1))));
+    read(&[("text", "Sum"), ("above", "Sum 40")]).assert_fails("rows may be missing");
 }
 
 #[test]
