@@ -1,5 +1,6 @@
 //! Comparing text the way a person reads it.
 
+mod currency;
 mod hints;
 mod numbers;
 mod phrase;
@@ -9,9 +10,9 @@ use std::ops::Range;
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::hints::{are_opposites, did_you_mean, nearest};
 #[doc(hidden)]
-pub use self::numbers::is_currency;
+pub use self::currency::{is_currency, is_currency_word};
+pub use self::hints::{are_opposites, did_you_mean, nearest};
 pub use self::phrase::Phrase;
 
 /// The form in which two texts are compared: Unicode-normalised and case-blind, with look-alike

@@ -187,7 +187,7 @@ impl<'a> Parts<'a> {
 fn signs_in(side: &str) -> Result<String, NumberError> {
     const SIGNS: [char; 4] = ['+', '-', '(', ')'];
     let word = side.trim_matches(|c| c == ' ' || SIGNS.contains(&c));
-    if !word.is_empty() && !currency::is_currency(word) {
+    if !word.is_empty() && !tapline_device::text::is_currency_word(word) {
         return Err(NumberError::NotANumber);
     }
     Ok(side.matches(SIGNS).collect())

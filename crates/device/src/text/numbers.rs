@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::currency::Currencies;
+
 /// A number with its separators, such as `1,200.50`.
 pub(super) struct Number {
     pub(super) bytes: Range<usize>,
@@ -55,6 +57,8 @@ pub(super) fn numbers(folded: &str, written: &str) -> Vec<Number> {
     };
 
     let line_starts = if folded.contains("- ") { line_starts(written) } else { Vec::new() };
+    let may_have_minus = folded.contains(['-', '(']);
+    let currencies = if may_have_minus { Currencies::of(written) } else { Currencies::default() };
     let mut numbers = Vec::new();
     for chain in runs.chunk_by(is_joined) {
         // A date or a version has marks too, but its parts are numbers of their own.
@@ -70,16 +74,13 @@ pub(super) fn numbers(folded: &str, written: &str) -> Vec<Number> {
         };
         for parts in chain.chunks(if is_one_number { chain.len() } else { 1 }) {
             if let (Some(first), Some(last)) = (parts.first(), parts.last()) {
-                numbers.push(number_from(folded, first.start..last.end, &line_starts));
+                let bytes = mark_before(folded, first.start, '.').unwrap_or(first.start)..last.end;
+                let minus = minus_of(folded, bytes.clone(), &line_starts, &currencies);
+                numbers.push(Number { bytes, minus });
             }
         }
     }
     numbers
-}
-
-fn number_from(text: &str, digits: Range<usize>, line_starts: &[usize]) -> Number {
-    let bytes = mark_before(text, digits.start, '.').unwrap_or(digits.start)..digits.end;
-    Number { minus: minus_of(text, bytes.clone(), line_starts), bytes }
 }
 
 /// A minus or a point belongs to a number unless it follows a word, as in `R-1001` or `No.5`.
@@ -88,12 +89,19 @@ fn mark_before(text: &str, at: usize, mark: char) -> Option<usize> {
     (!before.ends_with(|c: char| c.is_alphanumeric() || c == mark)).then_some(before.len())
 }
 
-/// Finds the sign of `-$42`, `- $42`, `(42.00)` and `42.00-`. "Rent - $42", "- 42 items",
+/// Finds the sign of `-$42`, `- USD 42`, `(42.00)` and `42.00-`. "Rent - $42", "- 42 items",
 /// "Inbox (42)" and "9.00- 17.00" have none.
-fn minus_of(text: &str, digits: Range<usize>, line_starts: &[usize]) -> Option<usize> {
+fn minus_of(
+    text: &str,
+    digits: Range<usize>,
+    line_starts: &[usize],
+    currencies: &Currencies,
+) -> Option<usize> {
     let (before, after) = (&text[..digits.start], &text[digits.end..]);
-    let before = before.trim_end().strip_suffix(is_currency).unwrap_or(before);
-    let after = after.trim_start().strip_prefix(is_currency).unwrap_or(after);
+    let before = currencies.strip_end(before).unwrap_or(before);
+    // There may be both a code and a sign, as in `USD $42`.
+    let before = currencies.strip_end(before).unwrap_or(before);
+    let after = currencies.strip_start(after).unwrap_or(after);
     let has_currency = before.len() + digits.len() + after.len() < text.len();
     let has_cents = text[digits].rsplit_once(['.', ',']).is_some_and(|(_, it)| it.len() == 2);
     let is_amount = has_currency || has_cents;
@@ -112,7 +120,10 @@ fn minus_of(text: &str, digits: Range<usize>, line_starts: &[usize]) -> Option<u
     }
     let rest = after.strip_prefix('-')?;
     let goes_on = rest.starts_with(char::is_alphabetic)
-        || rest.trim_start().starts_with(|c: char| c.is_numeric() || is_currency(c));
+        || rest.trim_start().starts_with(char::is_numeric)
+        || currencies
+            .strip_start(rest)
+            .is_some_and(|it| it.trim_start().starts_with(char::is_numeric));
     (rest.is_empty() || is_amount && !goes_on).then_some(text.len() - after.len())
 }
 
@@ -125,13 +136,6 @@ fn line_starts(written: &str) -> Vec<usize> {
         starts.push(end);
     }
     starts
-}
-
-/// Whether `c` is the sign of some money.
-#[doc(hidden)]
-pub fn is_currency(c: char) -> bool {
-    // The range is Unicode's block of currency symbols, which has `€`, `₹` and `₩`.
-    "$¢£¤¥฿৳֏﷼＄￥".contains(c) || ('\u{20A0}'..='\u{20CF}').contains(&c)
 }
 
 fn digit_runs(text: &str) -> Vec<Range<usize>> {
