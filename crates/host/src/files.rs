@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
 use tapline_schema::MAX_FILE_BYTES;
 
 use crate::HostError;
@@ -65,4 +66,14 @@ pub(crate) fn slug(text: &str) -> String {
         .take(80)
         .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
         .collect()
+}
+
+/// A file's name for `text` alone. Two texts can have the same slug.
+pub(crate) fn file_stem(text: &str) -> String {
+    let stem = slug(text);
+    if stem == text {
+        return stem;
+    }
+    let digest = format!("{:x}", Sha256::digest(text));
+    format!("{stem}-{digest:.12}")
 }

@@ -14,9 +14,9 @@ use tapline_sim::{RecordedPhone, SimDriver, SimPhone};
 
 pub(crate) use self::several::{Names, Opened};
 use crate::driver::jar_path;
-use crate::files::slug;
+use crate::files::{file_stem, slug};
 use crate::options::Pinned;
-use crate::{Host, HostError};
+use crate::{Host, HostError, read_file, write_new_file};
 
 const U2_EXPOSURE: &str = "the u2 driver's server takes commands from anything on the phone's network \
                            until this process ends";
@@ -133,6 +133,21 @@ impl Host {
         PathBuf::from(folder).join(format!("{}.json", slug(tail)))
     }
 
+    /// The state file of the recorded phone `id`. Release 0.1.0 kept the state under a name that
+    /// several phones could share, so each of them starts from a copy of that.
+    fn recorded_state_path(&self, id: &str) -> Result<PathBuf, HostError> {
+        let shared = self.sim_state_path(id);
+        let own = shared.with_file_name(format!("{}.json", file_stem(id)));
+        if shared.exists() && !own.exists() {
+            let copied = write_new_file(&own, &read_file(&shared)?);
+            // Another process may have been first.
+            if !own.exists() {
+                copied?;
+            }
+        }
+        Ok(own)
+    }
+
     fn simulated(
         &self,
         name: &str,
@@ -144,7 +159,7 @@ impl Host {
             // Absolute, so that the run can be resumed from any folder.
             let folder = std::path::absolute(folder).map_err(HostError::file(Path::new(folder)))?;
             let id = format!("recorded:{}", folder.components().collect::<PathBuf>().display());
-            let state = self.sim_state_path(&id);
+            let state = self.recorded_state_path(&id)?;
             return Ok(Some(Arc::new(RecordedPhone::open(id, folder)?.with_state_file(state)?)));
         }
         let is_plain = |own: &str| (1..=40).contains(&own.len()) && slug(own) == own;

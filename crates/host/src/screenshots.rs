@@ -1,10 +1,9 @@
 //! The pictures of `screenshot` calls, as files in `screenshots/` beside the store.
 
-use sha2::{Digest, Sha256};
 use tapline_model::catalog::Trait;
 use tapline_model::{Run, StepResult, Store};
 
-use crate::files::{folder_of, slug};
+use crate::files::{file_stem, folder_of};
 use crate::{Host, HostError, write_file};
 
 impl Host {
@@ -35,14 +34,4 @@ impl Host {
             made.success && spec.is_some_and(|spec| spec.has(Trait::TakesPicture))
         })
     }
-}
-
-/// A run's id may be a person's key, which is any text. Two of those can have the same slug.
-fn file_stem(run_id: &str) -> String {
-    let stem = slug(run_id);
-    if stem == run_id {
-        return stem;
-    }
-    let digest = format!("{:x}", Sha256::digest(run_id));
-    format!("{stem}-{digest:.12}")
 }

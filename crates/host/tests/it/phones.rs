@@ -1,13 +1,16 @@
 //! How a batch shares its rows among phones that are lost, held or not set up.
 
+use std::fs;
 use std::sync::Arc;
 
 use serde_json::json;
+use tapline_device::{Action, Delivery, Device, Key};
 use tapline_host::Rows;
 use tapline_host::batch::RowStatus::{Completed, Failed, Pending, Unfinished, Waiting};
 use tapline_host::batch::{Batch, Cause, Request};
 use tapline_host::model::{Decision, Variables};
 use tapline_host::runner::{Notice, Resume, Start};
+use tapline_sim::RecordedPhone;
 
 use crate::office::{Office, assert_says, outcomes, statuses};
 
@@ -145,4 +148,25 @@ async fn with_no_rows_each_phone_runs_once_and_afresh_only_after_all_have() {
     office.sim("sim:a").plug().unwrap();
     office.run(request().retry_failed(true)).await;
     assert_eq!(paid(), [2, 2]);
+}
+
+#[tokio::test]
+async fn recorded_phones_with_similar_paths_keep_their_old_state_and_share_no_more() {
+    let office = Office::new("payee\nA\n");
+    let dump = r#"<hierarchy><node package="a" text="A" bounds="[0,0][9,9]"/></hierarchy>"#;
+    let [one, other] = [office.path("x-y"), office.path("x").join("y")].map(|folder| {
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("screen.xml"), dump).unwrap();
+        format!("recorded:{}", folder.display())
+    });
+    // Release 0.1.0 kept the state of both in this file.
+    let old = RecordedPhone::open(&one, office.path("x-y")).unwrap();
+    let old = old.with_state_file(office.host.sim_state_path(&one)).unwrap();
+    let ticket = old.open_receipts("run").await.unwrap().ticket(1);
+    old.act(&Action::PressKey(Key::BACK), &ticket).await.unwrap();
+
+    let open = async |name: &str| office.host.phone(Some(name)).await.unwrap();
+    open(&other).await.close_receipts("run").await.unwrap();
+    assert!(matches!(open(&one).await.settle(&ticket).await, Ok(Delivery::Sent(_))));
+    assert!(matches!(open(&other).await.settle(&ticket).await, Ok(Delivery::Unknown(_))));
 }
