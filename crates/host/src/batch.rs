@@ -53,8 +53,9 @@ mod worker;
 use std::sync::Arc;
 
 use tapline_model::Run;
+use tapline_model::template::as_text;
 pub use tapline_store::Denial;
-use tapline_store::{BatchBook, approvers};
+use tapline_store::{BatchBook, BookedRow, approvers};
 use tokio::sync::watch;
 
 use self::approvals::Digests;
@@ -64,10 +65,12 @@ pub use self::outcome::{Cause, Counts, Failures, Hold, Notice, Outcome, RowStatu
 pub use self::preview::{PlannedRow, Preview};
 #[doc(hidden)]
 pub use self::recipe::Recipe;
+use self::refusals::in_words;
 pub use self::request::Request;
 #[doc(hidden)]
 pub use self::submission::{Earlier, RowJob, Submission};
 use self::worker::Worker;
+use crate::jobs::changed_parameters;
 use crate::saved::saved_names;
 use crate::{Host, HostError};
 
@@ -107,10 +110,30 @@ impl Shared {
         let run = booked.as_ref().map(|booked| &booked.run);
         let mut outcome = self.outcome_of(index, slot.status, run, slot.fault.map(String::from));
         if let Some(booked) = booked {
+            if slot.status == RowStatus::Completed {
+                outcome.error = outcome.error.or_else(|| self.other_values(index, &booked));
+            }
             outcome.approved_by = booked.approved_by;
             booked.denial.into_iter().for_each(|denial| outcome.note_denial(denial));
         }
         Ok(outcome)
+    }
+
+    /// What a row ran with, if it has been edited since. Its results would otherwise show an amount
+    /// as paid that never was.
+    fn other_values(&self, index: usize, booked: &BookedRow) -> Option<String> {
+        let row = self.request.rows.as_ref()?.get(index)?;
+        if row.named_cells() == booked.cells {
+            return None;
+        }
+        let ran_with = &booked.run.variables;
+        let mut given = self.request.variables.clone();
+        given.extend(row.variables());
+        let changed = changed_parameters(&self.request.plan.workflow, ran_with, &given);
+        let value = |name: &str| ran_with.get(name).map(as_text).unwrap_or_default().into_owned();
+        let cells: Vec<_> =
+            changed.into_iter().map(|name| (name.to_owned(), value(name))).collect();
+        (!cells.is_empty()).then(|| format!("edited since it ran with {}", in_words(&cells)))
     }
 
     fn outcome_of(

@@ -86,7 +86,7 @@ pub struct Outcome {
     pub row: u32,
     /// How far it is.
     pub status: RowStatus,
-    /// Why it failed, or what it waits for.
+    /// Why it failed, what it waits for, or what it ran with if it has been edited since.
     pub error: Option<String>,
     /// What its steps saved.
     pub saved: Variables,
