@@ -151,7 +151,7 @@ fn hint(error: &HostError) -> Option<String> {
         }
         RunError::Interrupted { run_id, .. } => format!("go on with `tapline resume {run_id}`"),
         RunError::Store(StoreError::PhoneUsedSince { .. }) => {
-            "look at the phone, then resume with --anyway".to_owned()
+            "bring the phone back to this run's own screen, then go on with --anyway".to_owned()
         }
         RunError::Store(StoreError::Behind { store, .. }) => format!(
             "put the newer store back if you have it. Otherwise list those actions with `tapline \

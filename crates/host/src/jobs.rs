@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tapline_device::Device;
 use tapline_model::template::as_text;
-use tapline_model::{EventKind, Plan, Run, Skill, Step, Variables, Workflow};
+use tapline_model::{EventKind, Plan, Run, Skill, Step, StoreError, Variables, Workflow};
 use tapline_store::RunFilter;
 
 use crate::keys::is_drawn;
@@ -103,6 +103,25 @@ impl Host {
             }
         }
         Ok(false)
+    }
+
+    /// Refuses if the workflow has run with other values on the phone of `run` since. The app would
+    /// then show the same pages with another job's data, such as the next row's bill or receipt.
+    pub(crate) fn check_no_other_job_since(
+        &self,
+        run: &Run,
+        workflow: &Workflow,
+    ) -> Result<(), HostError> {
+        let store = self.store()?;
+        let began_with = store.starting_variables(&run.id)?;
+        for later in store.ended_since(&run.id)? {
+            let given = store.starting_variables(&later)?;
+            if !changed_parameters(workflow, &began_with, &given).is_empty() {
+                let device = run.device.clone();
+                return Err(StoreError::PhoneUsedSince { device, run_id: later }.into());
+            }
+        }
+        Ok(())
     }
 
     /// The interrupted runs of the workflow of `plan` on `phone` that may have sent a guarded

@@ -123,6 +123,9 @@ impl Host {
             .under(&self.options)
             .pin(&mut plan);
         self.check_store(&plan)?;
+        if from.trusts_screen(&run, &plan) {
+            self.check_no_other_job_since(&run, &old_plan.workflow)?;
+        }
         let device = self.phone_of_named(&run, &plan, name).await?;
         let relay = Relay::for_new_run(self);
         let runner = relay.listening_to(self.runner(&plan)?);

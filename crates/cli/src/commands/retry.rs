@@ -26,6 +26,9 @@ pub(crate) struct Retry {
     /// Send again an action that has already reached the phone
     #[arg(long)]
     redo: bool,
+    /// Go on in mid-workflow even though a run with other values has used the phone since
+    #[arg(long)]
+    anyway: bool,
     #[command(flatten)]
     serial: SerialFlag,
     #[command(flatten)]
@@ -46,8 +49,8 @@ impl Retry {
         attendant.prepare_for(&plan);
         attendant.take_parameters(&plan.workflow)?;
         let retry = async |host: &Host, variables| {
-            let from =
-                self.from.iter().fold(RetryFrom::with(variables).redo(self.redo), RetryFrom::step);
+            let from = RetryFrom::with(variables).redo(self.redo).anyway(self.anyway);
+            let from = self.from.iter().fold(from, RetryFrom::step);
             host.retry_at(&run_id, self.serial.device.as_deref(), from.plan(plan.clone())).await
         };
         let outcome = attendant.with_secrets(retry).await;

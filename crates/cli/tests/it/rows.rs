@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::json;
 
+use crate::bills;
 use crate::desk::{Desk, Said};
 
 const BILLS: &str = "id,payee,amount\n007,Water,42.00\n1.10,Gas,87.50\n";
@@ -283,4 +284,39 @@ fn a_row_that_a_restored_store_has_lost_is_not_paid_again() {
     batch(&desk, 2, "rows.csv", BILLS).mentions("row 3 (").mentions("runs that this store lost");
     batch(&desk, 0, "rows.csv", &BILLS.replace("Gas", "Rent"));
     assert_eq!(paid(&desk), ["Water", "Gas", "Rent"]);
+}
+
+#[test]
+fn the_results_say_what_an_edited_row_ran_with() {
+    let desk = guarded_desk();
+    let flags = "rows.csv --key id --out out.json";
+    batch(&desk, 0, flags, "id,payee,amount,remark\n1,Water,42.00,a\n2,Gas,87.50,b\n");
+    batch(&desk, 0, flags, "id,payee,amount,remark\n1,Water,24.00,a\n2,Gas,87.50,paid\n");
+    let results: serde_json::Value = serde_json::from_str(&read(&desk, "out.json")).unwrap();
+    assert_eq!(results[0]["error"], r#"edited since it ran with amount "42.00""#);
+    assert_eq!(results[1]["error"], json!(null));
+    assert_eq!(paid(&desk), ["Water", "Gas"]);
+}
+
+#[test]
+fn a_retry_does_not_take_another_rows_screen_for_its_own() {
+    let desk = guarded_desk();
+    let mut workflow: serde_json::Value = serde_json::from_str(&read(&desk, "pay.json")).unwrap();
+    workflow["steps"].as_array_mut().unwrap().push(bills::read("recipt_no", "receipt"));
+    desk.write("pay.json", workflow.to_string());
+    batch(&desk, 1, "rows.csv", BILLS);
+    desk.write("pay.json", workflow.to_string().replace("recipt_no", "receipt_no"));
+    let runs = desk.expect(0, "runs --json").json();
+    let id_of = |payee: &str| {
+        let run = runs.as_array().unwrap().iter().find(|run| run["variables"]["payee"] == payee);
+        run.unwrap()["id"].as_str().unwrap().to_owned()
+    };
+    let retry = |payee: &str| format!("retry {} --file pay.json --json", id_of(payee));
+
+    // The screen shows the receipt of the row that was paid last.
+    desk.expect(4, &retry("Water")).mentions(&id_of("Gas")).mentions("--anyway");
+    desk.expect(4, &format!("{} --from receipt", retry("Water")));
+    assert_eq!(desk.expect(0, &retry("Gas")).json()["variables"]["receipt"], "R-1002");
+    desk.expect(0, &format!("{} --anyway", retry("Water")));
+    assert_eq!(paid(&desk), ["Water", "Gas"]);
 }

@@ -36,8 +36,8 @@ pub(super) fn check(
     }
     refusals.advise(
         "nothing was done; go on where those rows were begun, or remove them from this file. If \
-         they are other jobs, name a column that tells them apart with --key, or do every row \
-         with --new",
+         they are other jobs, name a column that tells them apart with --key. --new does every \
+         row, also those that are done",
     );
     refusals.into_result()
 }

@@ -18,6 +18,7 @@ pub struct RetryFrom {
     step_id: Option<String>,
     plan: Option<Plan>,
     redo: bool,
+    anyway: bool,
     variables: Variables,
 }
 
@@ -48,6 +49,20 @@ impl RetryFrom {
     #[must_use]
     pub fn redo(self, redo: bool) -> Self {
         Self { redo, ..self }
+    }
+
+    /// Lets a host go on in mid-workflow even if a run with other values has used the phone since.
+    #[must_use]
+    pub fn anyway(self, anyway: bool) -> Self {
+        Self { anyway, ..self }
+    }
+
+    /// Whether this retry of `old` takes the screen to be as `old` left it, without a person's word.
+    #[doc(hidden)]
+    pub fn trusts_screen(&self, old: &Run, plan: &Plan) -> bool {
+        let start = starting_step(old, plan, self.step_id.clone());
+        let entry = plan.workflow.entry_step().map(|step| &step.id);
+        !self.anyway && start.is_ok_and(|step_id| Some(&step_id) != entry)
     }
 }
 

@@ -36,15 +36,19 @@ export function drawActions(status, current, onChange) {
   );
 }
 
+/** @typedef {{ code: string, flag: string, title: string, confirm: string }} Warning */
+
+/**
+ * @param {string} confirm
+ * @returns {Warning}
+ */
+function phoneUsed(confirm) {
+  return { code: "phone_used", flag: "anyway", title: "The phone was used since", confirm };
+}
+
 /** @param {RunDetail} run */
 async function resume(run) {
-  const warning = {
-    code: "phone_used",
-    flag: "anyway",
-    title: "The phone was used since",
-    confirm: "Resume anyway",
-  };
-  await postPastWarning(`${runPath(run.id)}/resume`, {}, warning);
+  await postPastWarnings(`${runPath(run.id)}/resume`, {}, [phoneUsed("Resume anyway")]);
 }
 
 /** @param {RunDetail} run */
@@ -55,17 +59,15 @@ async function retry(run) {
   const body = [h("p", { class: "muted" }, what), field("Start from", from)];
   if (!(await ask({ title: "Retry this run?", body, confirm: "Retry" }))) return;
 
-  const warning = {
+  const wouldRepeat = {
     code: "would_repeat",
     flag: "redo",
     title: "This would repeat an action",
     confirm: "Do it again",
   };
-  const next = await postPastWarning(
-    `${runPath(run.id)}/retry`,
-    { from: from.value || undefined },
-    warning,
-  );
+  const warnings = [phoneUsed("Retry anyway"), wouldRepeat];
+  const request = { from: from.value || undefined };
+  const next = await postPastWarnings(`${runPath(run.id)}/retry`, request, warnings);
   if (next) location.hash = runAddress(next.id);
 }
 
@@ -82,23 +84,26 @@ async function cancel(run) {
 }
 
 /**
- * Posts `body`. If Studio refuses with the warning's code and the person insists, it posts again
+ * Posts `body`. If Studio refuses with a warning's code and the person insists, it posts again
  * with the flag that overrides that refusal.
  * @param {string} path
  * @param {Record<string, unknown>} body
- * @param {{ code: string, flag: string, title: string, confirm: string }} warning
+ * @param {Warning[]} warnings
+ * @returns {ReturnType<typeof postWithSecrets>}
  */
-async function postPastWarning(path, body, { code, flag, title, confirm }) {
+async function postPastWarnings(path, body, warnings) {
   try {
     return await postWithSecrets(path, body);
   } catch (error) {
-    if (!isRefusal(error, code)) throw error;
+    const warning = warnings.find(({ code }) => isRefusal(error, code));
+    if (!warning || !(error instanceof Error)) throw error;
+    const { flag, title, confirm } = warning;
     const insists = await ask({
       title,
       body: h("p", {}, capitalized(error.message)),
       confirm,
       danger: true,
     });
-    return insists ? postWithSecrets(path, { ...body, [flag]: true }) : null;
+    return insists ? postPastWarnings(path, { ...body, [flag]: true }, warnings) : null;
   }
 }

@@ -80,6 +80,9 @@ pub(super) struct RetryRun {
     /// Send again an action that has already reached the phone.
     #[serde(default)]
     redo: bool,
+    /// Go on in mid-workflow even though a run with other values has used the phone since.
+    #[serde(default)]
+    anyway: bool,
 }
 
 /// Start a new run that takes over from a failed or cancelled one
@@ -96,7 +99,7 @@ pub(super) async fn retry(
         secrets.extend(asked.secrets.all());
         // A retry would store a value under any other name.
         let secrets = secrets_among(&plan, secrets);
-        let from = RetryFrom::with(secrets.clone()).redo(asked.redo);
+        let from = RetryFrom::with(secrets.clone()).redo(asked.redo).anyway(asked.anyway);
         let from = asked.from.into_iter().fold(from, RetryFrom::step);
         let studio = studio.for_run(&id, &plan);
         let work = async move |host: Host| host.retry(&id, from).await;

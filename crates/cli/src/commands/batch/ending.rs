@@ -136,7 +136,8 @@ fn tell_what_is_not_retried(Failures { denied, half_done, .. }: &Failures, noun:
         let listed = half_done.iter().take(ROWS_LISTED).map(|row| format!("{noun} {row}"));
         tell(format_args!(
             "not retried, because an irreversible or approval-marked action was delivered: {}{}\n\
-             look at the app, then finish each with `tapline retry RUN`; --out lists the runs",
+             look at the app, then finish each with `tapline retry RUN`, adding --file if you have \
+             corrected the workflow; --out lists the runs",
             listed.collect::<Vec<_>>().join(", "),
             if half_done.len() > ROWS_LISTED { ", ..." } else { "" }
         ));
