@@ -14,7 +14,7 @@ use crate::{Request, Verdict};
 pub(crate) struct Rule {
     pub(crate) tool: BTreeSet<String>,
     pub(crate) class: BTreeSet<WorkflowClass>,
-    /// In lower case; a final `*` stands for any ending.
+    /// In lower case; a final `*` stands for any ending, and a final `.` for `.*`.
     pub(crate) package: BTreeSet<String>,
     pub(crate) decision: Verdict,
     pub(crate) reason: Option<String>,
@@ -44,13 +44,16 @@ impl Rule {
 }
 
 fn concerns(request: &Request<'_>, pattern: &str) -> bool {
-    let fits = |package: &str| match (package.to_ascii_lowercase(), pattern.strip_suffix('*')) {
-        (package, Some(start)) => package.starts_with(start),
-        (package, None) => package == pattern,
+    let start = pattern.strip_suffix('*').or(pattern.ends_with('.').then_some(pattern));
+    // Whoever restricts `com.bank.*` means `com.bank` too. No rule allows, so this only tightens.
+    let name = start.and_then(|start| start.strip_suffix('.')).unwrap_or(pattern);
+    let fits = |package: &str| {
+        let package = package.to_ascii_lowercase();
+        package == name || start.is_some_and(|start| package.starts_with(start))
     };
     let opened = request.argument_for(ArgRole::App);
     // An app may be opened by its label, which is often the package's last part.
-    let spells = |label| pattern.rsplit('.').next() == Some(&text::words(label).concat());
+    let spells = |label| name.rsplit('.').next() == Some(&text::words(label).concat());
     let named = request.argument("package").into_iter().chain(opened);
     request.packages.iter().copied().chain(named).any(fits) || opened.is_some_and(spells)
 }

@@ -32,6 +32,19 @@ fn a_rule_applies_when_all_that_it_names_fits() {
 }
 
 #[test]
+fn a_family_of_packages_includes_the_one_that_it_is_named_after() {
+    let call = ToolCall::new("tap", [("text", "Next")]);
+    for pattern in ["org.shop.*", "org.shop."] {
+        let policy = rules(json!([{"package": pattern, "decision": "block"}]));
+        for (app, verdict) in [("org.shop", Block), ("org.shop.beta", Block), ("org.shops", Allow)]
+        {
+            let request = Request::new(&call, StepPolicy::default(), Origin::Author).package(app);
+            assert_eq!(policy.judge(&request).verdict, verdict, "{pattern} and {app}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_tightens_a_marked_step_and_gives_its_reason() {
     let policy = rules(json!([
         {"class": "deletion", "decision": "deny", "reason": "nothing is erased here"},
