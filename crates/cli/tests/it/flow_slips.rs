@@ -99,6 +99,17 @@ fn what_has_no_effect_in_a_config_is_named() {
 }
 
 #[test]
+fn a_tag_that_no_test_has_is_named() {
+    let desk = Desk::new();
+    desk.write("tests/a.yaml", "appId: org.example.lab\ntags: [draft]\n---\n- assertTrue: true");
+    desk.write("tests/config.yaml", "includeTags: [draft]\nexcludeTags: [Draft]");
+    let said = desk.expect(0, "test tests -d sim --exclude-tags wip");
+    said.mentions("`Draft` in `excludeTags` matches no test; the tags there are: draft")
+        .mentions("`wip` in `--exclude-tags` matches no test");
+    assert!(!said.stderr.contains("includeTags"), "{}", said.stderr);
+}
+
+#[test]
 fn a_condition_that_is_mere_text_is_a_warning_and_under_strict_an_error() {
     let desk = desk_with(
         "- assertTrue: ${output.price == '$5'}

@@ -1,6 +1,6 @@
 //! Choosing a suite's tests by folder, configuration and tags.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tapline_maestro::{CONFIG_NAMES, Config, Header, is_yaml};
@@ -53,6 +53,7 @@ pub(super) fn select(host: &Host, request: &Request) -> Result<Selection, HostEr
 
     let is_one_file = matches!(&request.paths[..], [only] if !only.is_dir());
     if !is_one_file {
+        unmatched_tags(request, &workspaces).iter().for_each(|remark| host.remark(remark));
         for Workspace { config, candidates, .. } in &mut workspaces {
             candidates.retain(|candidate| has_wanted_tags(candidate, request, config));
         }
@@ -187,6 +188,35 @@ fn has_wanted_tags(candidate: &Candidate, request: &Request, config: &Config) ->
     (included.is_empty() || has_any(&included)) && !has_any(&excluded)
 }
 
+/// A remark for each tag that is asked for or excluded, and that no test has. It is no warning for
+/// `validate`, since a sound configuration may exclude drafts while there are none.
+fn unmatched_tags(request: &Request, workspaces: &[Workspace]) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let mut check = |source: &str, given: &[String], known: &BTreeSet<&str>| {
+        for tag in given.iter().filter(|tag| !known.contains(tag.as_str())) {
+            remarks.push(format!("`{tag}` in `{source}` matches no test; {}", tags_there(known)));
+        }
+    };
+    let all = tags_of(workspaces.iter().flat_map(|it| &it.candidates));
+    check("--include-tags", &request.include_tags, &all);
+    check("--exclude-tags", &request.exclude_tags, &all);
+    for Workspace { config, candidates, .. } in workspaces {
+        let own = tags_of(candidates);
+        check("includeTags", &config.include_tags, &own);
+        check("excludeTags", &config.exclude_tags, &own);
+    }
+    remarks
+}
+
+fn tags_of<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> BTreeSet<&'a str> {
+    candidates.into_iter().flat_map(|it| it.tags.iter().flatten()).map(String::as_str).collect()
+}
+
+fn tags_there(tags: &BTreeSet<&str>) -> String {
+    let listed = Vec::from_iter(tags.iter().copied()).join(", ");
+    format!("the tags there are: {}", if tags.is_empty() { "none" } else { &listed })
+}
+
 fn no_test_in(paths: &str) -> HostError {
     HostError::Usage(format!(
         "there is no test in {paths}; a folder's subfolders count only if `flows` in its \
@@ -200,11 +230,8 @@ fn nothing_selected(request: &Request, found: &[&Candidate]) -> HostError {
     if found.is_empty() {
         return no_test_in(&paths);
     }
-    let mut tags: Vec<_> = found.iter().flat_map(|it| it.tags.clone()).flatten().collect();
-    tags.sort();
-    tags.dedup();
-    let known = if tags.is_empty() { "none".to_owned() } else { tags.join(", ") };
-    HostError::Usage(format!("the tags select no test in {paths}; the tags there are: {known}"))
+    let known = tags_there(&tags_of(found.iter().copied()));
+    HostError::Usage(format!("the tags select no test in {paths}; {known}"))
 }
 
 /// Puts each configuration's ordered tests first, as one sequence. Any phone may take the others.
