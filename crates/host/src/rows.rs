@@ -9,6 +9,7 @@ mod options;
 mod readings;
 mod remarks;
 mod sheet;
+mod shifts;
 mod table;
 mod totals;
 

@@ -30,6 +30,7 @@ mod released;
 mod reruns;
 mod restores;
 mod results;
+mod row_shapes;
 mod rows;
 mod runs;
 mod scripts;

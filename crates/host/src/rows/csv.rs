@@ -6,6 +6,7 @@ use csv::{ReaderBuilder, StringRecord};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::Sought;
+use super::damage::is_number;
 use super::table::{HEADER_CANDIDATES, Line, Source, Table};
 
 /// As many as a spreadsheet has.
@@ -82,6 +83,8 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line, String>
             number,
             width: record.len() as u16,
             has_quoted_number: has_quoted_number(written),
+            has_row_inside: has_row_inside(written, delimiter.into(), record.len()),
+            spaced_comma: spaced_comma(&record).filter(|_| delimiter == b','),
             joined,
             ..Line::default()
         });
@@ -93,6 +96,29 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Line, String>
 fn has_quoted_number(written: &str) -> bool {
     let mut quoted = written.split('"').skip(1).step_by(2);
     quoted.any(|cell| cell.replace(',', "").parse::<f64>().is_ok())
+}
+
+/// Two stray quotes make one cell of all between them. Then the record's first line and a later one
+/// each have a whole row's cells, with a number or a ditto mark in the same column.
+fn has_row_inside(written: &str, delimiter: char, width: usize) -> bool {
+    let Some((first, rest)) = written.trim_matches('\n').split_once('\n') else { return false };
+    let first: Vec<_> = first.split(delimiter).collect();
+    // After a comma and a space, a number is more likely a part of an address.
+    let is_amount = |cell: &str| !cell.starts_with(' ') && is_number(cell);
+    let are_alike = |(one, other): (&str, &str)| {
+        is_amount(one) && is_amount(other) || one == "\"" && other == "\""
+    };
+    let is_row = |line: &str| {
+        let cells = line.split(delimiter);
+        cells.clone().count() == first.len() && first.iter().copied().zip(cells).any(are_alike)
+    };
+    first.len() >= width.max(2) && rest.lines().any(is_row)
+}
+
+fn spaced_comma(record: &StringRecord) -> Option<u16> {
+    let are_spaced = || record.iter().skip(1).map(|cell| cell.starts_with(' '));
+    let column = are_spaced().position(|is_spaced| is_spaced)?;
+    are_spaced().any(|is_spaced| !is_spaced).then_some(column as u16)
 }
 
 /// The cells of a `record` that was `written` so. Spaces around a cell count only inside quotes.

@@ -1,11 +1,13 @@
-//! Rows that do not hold what their author meant: split at a comma, mangled by a spreadsheet, or
-//! a total that is no job.
+//! Rows that do not hold what their author meant: split at a comma, joined by stray quotes,
+//! mangled by a spreadsheet, or a total that is no job.
 //!
 //! Each fault continues "row N".
 
 use super::columns::Columns;
+use super::shifts::Shifts;
 use super::table::{Line, Table};
-use super::{Row, Rows, totals};
+use super::totals::Totals;
+use super::{Row, Rows};
 
 /// A number that a comma has split in two, in a row that has a cell too many.
 pub(super) fn split_number(row: Row<'_>) -> Option<String> {
@@ -19,6 +21,8 @@ pub(super) struct Inspector {
     /// Some programs end every row with a delimiter, but not the header.
     are_rows_equally_wide: bool,
     columns: Vec<Tally>,
+    shifts: Shifts,
+    totals: Totals,
 }
 
 /// How many rows have each kind of cell in one column.
@@ -71,11 +75,20 @@ impl Inspector {
         }
         let widths_agree = table.lines.windows(2).all(|pair| pair[0].width == pair[1].width);
         let are_rows_equally_wide = table.lines.len() > 1 && widths_agree;
-        Self { are_rows_equally_wide, columns }
+        Self {
+            are_rows_equally_wide,
+            columns,
+            shifts: Shifts::new(rows),
+            totals: Totals::find(rows),
+        }
     }
 
     pub(super) fn fault(&self, row: Row<'_>) -> Option<String> {
-        self.split_value(row).or_else(|| mangled_cell(row)).or_else(|| totals::fault(row))
+        stray_quotes(row)
+            .or_else(|| self.split_value(row))
+            .or_else(|| mangled_cell(row))
+            .or_else(|| self.totals.fault(row.line))
+            .or_else(|| self.shifts.fault(row))
     }
 
     fn split_value(&self, row: Row<'_>) -> Option<String> {
@@ -105,6 +118,12 @@ impl Inspector {
             !columns.is_used(next) || columns.is_optional(next) && tally.has_lone_number();
         columns.is_parameter(column) && goes_unnoticed || tally.is_out_of_place(half)
     }
+}
+
+fn stray_quotes(row: Row<'_>) -> Option<String> {
+    let fault = " has a quote that takes what looks like another row into its cell; write a quote \
+                 inside a cell as in \"5\"\" pipe\", or use a workbook if the lines are one value";
+    row.line.has_row_inside.then(|| fault.to_owned())
 }
 
 fn surplus(row: Row<'_>) -> String {
@@ -150,7 +169,7 @@ fn without_sign_or_currency(cell: &str) -> &str {
     cell.trim_matches(['-', '+', '(', ')', ' ', '$', '€', '£', '¥', '₹'])
 }
 
-fn is_number(cell: &str) -> bool {
+pub(super) fn is_number(cell: &str) -> bool {
     without_sign_or_currency(cell).replace(',', "").parse::<f64>().is_ok()
 }
 

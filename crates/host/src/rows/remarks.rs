@@ -38,9 +38,11 @@ impl Rows {
         remarks.into_iter().map(|it| format!("{}: {it}", self.path.display())).collect()
     }
 
-    /// The first cell in a parameter's column that is typed otherwise than it is stored or seen.
+    /// The first cell in a parameter's column that is typed otherwise than it is stored or seen,
+    /// or with the marks that were meant to protect it.
     fn unshown_value(&self, column: usize, parameter: &str) -> Option<String> {
         let kind = self.columns.forms[column].kind;
+        let is_csv = self.table.delimiter().is_some();
         self.table.lines.iter().find_map(|line| {
             let text = line.cell(column);
             let remark = match line.stored(column) {
@@ -55,6 +57,14 @@ impl Rows {
                     }
                     format!("the cell holds {}, and counts as the `{text}` shown", exact.as_str())
                 }
+                _ if is_csv && text.starts_with("=\"") && text.ends_with('"') => format!(
+                    "`{text:.60}` is not read as a formula, so its `=` and quotes count too; to \
+                     leave them out, write only the value"
+                ),
+                _ if is_csv && text.contains('\\') && text.contains('"') => format!(
+                    "a backslash escapes nothing, so the value is `{text:.60}`; write a quote \
+                     inside a cell as \"\""
+                ),
                 _ => return None,
             };
             let heading = self.table.header.cell(column);

@@ -41,6 +41,10 @@ pub(super) struct Line {
     pub(super) width: u16,
     /// Whether one of its cells is a number in quotes.
     pub(super) has_quoted_number: bool,
+    /// Whether a cell in quotes has taken in a line that looks like a row of its own.
+    pub(super) has_row_inside: bool,
+    /// The first column whose comma has a space after it, unless every comma has.
+    pub(super) spaced_comma: Option<u16>,
     pub(super) is_hidden: bool,
     /// Joined by NUL, which no text has. A million rows then need a million allocations, no more.
     pub(super) joined: Box<str>,
