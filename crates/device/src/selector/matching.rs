@@ -65,8 +65,11 @@ pub(super) fn names(element: Element<'_>) -> impl Iterator<Item = &str> {
     std::iter::once(node.label()).chain(of_field.into_iter().filter(|_| node.is_editable()))
 }
 
+/// An id may also be written as Tapline prints it, `#add`, or as a layout does, `@id/add`.
 pub(super) fn has_view_id(element: Element<'_>, id: &str) -> bool {
-    id == element.view_id.trim() || id == element.short_view_id().trim()
+    let names = [element.view_id.trim(), element.short_view_id().trim()];
+    let bare = ["#", "@id/", "@+id/", "id/", "@"].iter().find_map(|mark| id.strip_prefix(mark));
+    names.contains(&id) || bare.is_some_and(|bare| !bare.is_empty() && names.contains(&bare))
 }
 
 pub(super) fn has_class(element: Element<'_>, given: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Placing an element by another one's text.
 
 use super::fields::Test;
+use super::matching::has_view_id;
 use super::reach::Ray;
 use super::rows::{Row, is_under_another_label};
 use super::{Selector, SelectorField};
@@ -49,8 +50,7 @@ fn anchors<'a>(
 ) -> Vec<Anchor<'a>> {
     let folded = text::fold(label);
     let bears_it = |element: &Element<'_>| {
-        let has_id =
-            key == "within" && [&element.view_id, element.short_view_id()].contains(&label);
+        let has_id = key == "within" && has_view_id(*element, label);
         has_id || element.is_labelled() && text::fold(element.label()) == folded
     };
     let scope = |element| match key {
