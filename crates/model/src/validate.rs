@@ -2,12 +2,14 @@
 
 mod flow;
 mod nesting;
+mod slips;
 mod step;
 mod variables;
 
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use self::flow::{flow, reachable};
+pub(crate) use self::slips::slips;
 pub(crate) use self::variables::{inputs, needed_parameters, undeclared_variables};
 use crate::{Definition, JsonPath, MAX_STEPS, MAX_VARIABLE_BYTES, Problem, Step, template};
 

@@ -75,6 +75,7 @@ impl Definition {
         problems.extend(validate::undeclared_variables(self, &Variables::new()));
         if has_sound_paths {
             problems.extend(validate::flow(self));
+            problems.extend(validate::slips(self));
         }
         problems
     }

@@ -302,18 +302,27 @@ impl Step {
     /// What it types, seeks, expects or shows, as it is written. Conditions have their own texts.
     #[doc(hidden)]
     pub fn texts(&self) -> Vec<&str> {
-        let mut texts: Vec<&str> = match &self.kind {
-            StepKind::Tool(call) => call.args.values().map(String::as_str).collect(),
-            StepKind::Skill(call) => call.args.values().map(String::as_str).collect(),
-            StepKind::Goal(goal) => vec![&goal.goal],
-            StepKind::Input(input) => vec![&input.prompt],
-            StepKind::End(end) => vec![&end.message],
-            StepKind::Assert(assert) => vec![&assert.message],
+        self.texts_with_keys().into_iter().map(|(_, text)| text).collect()
+    }
+
+    /// Each of its [`texts`](Self::texts), with the keys that lead to it.
+    pub(crate) fn texts_with_keys(&self) -> Vec<(Vec<&str>, &str)> {
+        fn of_args(args: &Args) -> Vec<(Vec<&str>, &str)> {
+            args.iter().map(|(key, text)| (vec!["args", key.as_str()], text.as_str())).collect()
+        }
+        let mut texts = match &self.kind {
+            StepKind::Tool(call) => of_args(&call.args),
+            StepKind::Skill(call) => of_args(&call.args),
+            StepKind::Goal(goal) => vec![(vec!["goal"], goal.goal.as_str())],
+            StepKind::Input(input) => vec![(vec!["prompt"], input.prompt.as_str())],
+            StepKind::End(end) => vec![(vec!["message"], end.message.as_str())],
+            StepKind::Assert(assert) => vec![(vec!["message"], assert.message.as_str())],
             StepKind::Wait(_) | StepKind::Branch(_) | StepKind::Block(_) | StepKind::Script(_) => {
                 Vec::new()
             }
         };
-        texts.extend(self.expected_state.iter().flat_map(|expected| expected.templates()));
+        let expected = self.expected_state.iter().flat_map(|expected| expected.templates());
+        texts.extend(expected.map(|text| (vec!["expected_state"], text)));
         texts
     }
 

@@ -6,6 +6,7 @@ mod building;
 mod catalog;
 mod flow;
 mod placeholders;
+mod slips;
 mod stored;
 
 use tapline_model::{Condition, Definition, Problem, Step, Variables};
