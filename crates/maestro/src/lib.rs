@@ -29,6 +29,7 @@ mod header;
 mod javascript;
 mod lower;
 mod options;
+mod slips;
 mod sources;
 mod text;
 mod yaml;

@@ -58,7 +58,9 @@ impl Sources {
     /// Adds a YAML file, and returns its documents.
     pub(crate) fn add_yaml(&mut self, path: &Path, bytes: &[u8]) -> Result<Vec<Node>, Fault> {
         let file = self.add(path, bytes)?;
-        yaml::parse(file, &self.files[file].text)
+        let (documents, warnings) = yaml::parse(file, &self.files[file].text)?;
+        warnings.into_iter().for_each(|warning| self.report(warning));
+        Ok(documents)
     }
 
     pub(crate) fn get(&self, file: usize) -> &Source {

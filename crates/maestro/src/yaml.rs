@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput};
 
 use crate::fault::{Fault, Place};
+use crate::slips;
 
 const MAX_DEPTH: usize = 64;
 /// An alias counts as all that it stands for, here and in [`MAX_TEXT_BYTES`].
@@ -92,8 +93,8 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
     number.is_finite().then_some(number as i64)
 }
 
-/// The documents of the source with the number `file`.
-pub(crate) fn parse(file: usize, text: &str) -> Result<Vec<Node>, Fault> {
+/// The documents of the source with the number `file`, and warnings about them.
+pub(crate) fn parse(file: usize, text: &str) -> Result<(Vec<Node>, Vec<Fault>), Fault> {
     // The parser takes this character for the end of the file, and would drop what follows.
     if let Some(offset) = text.find('\0') {
         let line = text[..offset].matches('\n').count() + 1;
@@ -103,14 +104,16 @@ pub(crate) fn parse(file: usize, text: &str) -> Result<Vec<Node>, Fault> {
     let mut reader = Reader {
         file,
         text,
+        lines: text.lines().map(|line| line.chars().collect()).collect(),
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
         size: Size::default(),
+        warnings: Vec::new(),
     };
     let mut documents = Vec::new();
     loop {
         match reader.next()? {
-            (Event::StreamEnd, _) => return Ok(documents),
+            (Event::StreamEnd, _) => return Ok((documents, reader.warnings)),
             (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
             (event, place) => documents.push(reader.node(event, place, 0)?),
         }
@@ -120,9 +123,12 @@ pub(crate) fn parse(file: usize, text: &str) -> Result<Vec<Node>, Fault> {
 struct Reader<'t> {
     file: usize,
     text: &'t str,
+    /// The parser counts columns in characters.
+    lines: Vec<Vec<char>>,
     parser: Parser<'t, StrInput<'t>>,
     anchors: HashMap<usize, Node>,
     size: Size,
+    warnings: Vec<Fault>,
 }
 
 #[derive(Default)]
@@ -243,6 +249,11 @@ impl<'t> Reader<'t> {
                 (event, place) => self.node(event, place, depth)?,
             };
             let (event, place) = self.next()?;
+            if let Event::Scalar(text, ScalarStyle::Plain, ..) = &event
+                && !text.is_empty()
+            {
+                self.warnings.extend(slips::in_unquoted(text, place, &self.lines));
+            }
             let mut value = self.node(event, place, depth)?;
             // A value that is left out has no place of its own.
             if value.is_null() {

@@ -111,15 +111,12 @@ fn is_for_android(condition: &Options<'_>) -> Result<bool, Fault> {
     }
 }
 
-/// Whether a condition has no code in it, or an operator outside its code, as `${n} == 3` has.
+/// Whether a condition has no code in it, or any text outside its code, as `${n} == 3` has.
 fn is_mere_text(written: &str) -> bool {
     let parts = parts(written);
     let has_code = parts.iter().any(|part| matches!(part, Part::Code(_)));
-    let has_loose_operator = parts.iter().any(|part| match part {
-        Part::Literal(text) => text.contains(['=', '<', '>', '!', '&', '|']),
-        Part::Code(_) => false,
-    });
-    !has_code || has_loose_operator
+    let has_text = parts.iter().any(|part| matches!(part, Part::Literal(text) if !text.is_empty()));
+    !has_code || has_text
 }
 
 /// The runtime's `truth` has the same rule.

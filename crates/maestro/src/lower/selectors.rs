@@ -6,6 +6,7 @@ use super::Lowering;
 use super::variables::Need;
 use crate::fault::Fault;
 use crate::options::Options;
+use crate::slips;
 use crate::yaml::Node;
 
 /// How long after the last action an element is sought.
@@ -102,6 +103,9 @@ impl Lowering<'_> {
         let mut fields = Map::new();
         for (key, field) in [("text", "text"), ("id", "view_id")] {
             if let Some(node) = options.get(key) {
+                if let Some(slip) = slips::in_pattern(key, node, SELECTOR_KEYS) {
+                    self.report(slip);
+                }
                 fields.insert(field.into(), self.pattern(node)?.into());
             }
         }

@@ -98,3 +98,41 @@ fn a_no_break_space_is_named() {
     let found = diagnostics(&read(&[("a.yaml", "appId:\u{a0}a.b\nname: A\n---\n- back")]));
     assert!(found[0].ends_with("(line 1 has a no-break space in place of a space)"), "{found:?}");
 }
+
+#[test]
+fn text_that_is_seldom_meant_as_it_is_read_gets_a_warning() {
+    for (commands, expected) in [
+        ("- assertTrue: “${1 == 2}”", "this text is always true"),
+        ("- assertTrue: not ${1 == 2}", "this text is always true"),
+        ("- inputText: abc\n\n    - hideKeyboard", "the next line is read as a part"),
+        ("- inputText: Größe #123", "begins a comment"),
+        ("- assertNotVisible: “Old text”", "curly quotes"),
+        ("- assertNotVisible:\n    text:Old text", "did you mean `text: Old text`?"),
+        ("- assertNotVisible: Old\u{a0}text", "no-break space"),
+        ("- assertNotVisible: |\n    Old text\n", "ends in a line break"),
+        ("- assertNotVisible: { id: '#add' }", "did you mean `add`?"),
+    ] {
+        let flow = read(&[("a.yaml", &format!("{HEADER}{commands}"))]);
+        let found = diagnostics(&flow);
+        assert!(found.iter().any(|it| it.contains(expected)), "{commands}: {found:?}");
+        assert!(flow.workflow().is_some(), "{commands}: {found:?}");
+    }
+}
+
+#[test]
+fn text_that_only_looks_like_a_slip_gets_none() {
+    let commands = "\
+- inputText: Rent - May
+    and June
+- inputText: Order#1 # a comment
+- eraseText: 3 #digits
+- back #home
+- assertVisible: '“Quoted”'
+- assertVisible: 'id:5'
+- assertVisible: '#add'
+- assertVisible: 5\u{a0}km
+- assertVisible: |-
+    Old text
+";
+    assert_eq!(diagnostics_of(commands), [""; 0]);
+}
