@@ -72,7 +72,7 @@ impl Shifts {
             let movable = cells.iter().rev().take_while(fits);
             let &(column, cell) =
                 movable.filter(|(at, cell)| self.columns[*at].is_surprised_by(cell)).last()?;
-            let matters = (column..cells.len() + distance).any(|it| columns.is_used(it));
+            let matters = (column..cells.len()).any(|it| columns.is_used(it));
             matters.then_some((column, cell, column + distance))
         };
         let (column, cell, meant) = slipped_by(1).or_else(|| slipped_by(missing))?;
