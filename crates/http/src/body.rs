@@ -2,30 +2,34 @@
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
+use tapline_tools::template::Escape;
 use tapline_tools::{Args, template};
 
-/// `value` as it must stand after the text `before`, in the body of a call written with `args`.
-pub(crate) fn escape(args: &Args, before: &str, value: &Value) -> Result<String, &'static str> {
+/// How values are escaped in the body of a call that is written with `args`.
+pub(crate) fn escape_for(args: &Args) -> Escape {
     let content_type = content_type(args).unwrap_or_default().to_ascii_lowercase();
     let body = args.get("body").map_or("", String::as_str);
-    let text = template::as_text(value).into_owned();
     if content_type.contains("x-www-form-urlencoded") {
-        Ok(utf8_percent_encode(&text, NON_ALPHANUMERIC).to_string())
+        |_, value| Ok(utf8_percent_encode(&template::as_text(value), NON_ALPHANUMERIC).to_string())
     } else if content_type.contains("json") || is_written_as_json(body) {
-        in_json(before, value, text)
+        in_json
     } else if content_type.contains("xml") || content_type.contains("html") {
-        let entities =
-            [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-        Ok(entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity)))
+        |_, value| Ok(in_markup(value))
     } else {
-        Ok(text)
+        |_, value| Ok(template::as_text(value).into_owned())
     }
 }
 
-/// A `value` that reads as `text` is a part of a string inside quotes, and one value outside them.
-fn in_json(before: &str, value: &Value, text: String) -> Result<String, &'static str> {
-    let quotes = before.replace(r"\\", "").replace(r#"\""#, "").matches('"').count();
-    if quotes % 2 == 1 {
+fn in_markup(value: &Value) -> String {
+    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+    let text = template::as_text(value).into_owned();
+    entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity))
+}
+
+/// Inside quotes a value is a part of a string, and outside them it is one JSON value.
+fn in_json(before: &str, value: &Value) -> Result<String, &'static str> {
+    let text = template::as_text(value).into_owned();
+    if ends_inside_quotes(before) {
         let quoted = Value::from(text).to_string();
         Ok(quoted[1..quoted.len() - 1].to_owned())
     } else if !value.is_string() {
@@ -37,6 +41,19 @@ fn in_json(before: &str, value: &Value, text: String) -> Result<String, &'static
             "is outside quotes in a JSON body, so it must be one JSON value, such as a plain number",
         )
     }
+}
+
+fn ends_inside_quotes(json: &str) -> bool {
+    let mut is_inside = false;
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_inside = !is_inside,
+            b'\\' => _ = bytes.next(),
+            _ => {}
+        }
+    }
+    is_inside
 }
 
 /// A placeholder may stand where a number does, as in `{"note": "{note}", "sum": {sum}}`.

@@ -55,7 +55,7 @@ pub static HTTP: ToolSpec = ToolSpec::host(
         ArgKind::Text,
         "Or the content as text. Values in it are escaped to suit its `Content-Type`.",
     )
-    .escaping(body::escape),
+    .escaping(body::escape_for),
     ArgSpec::new(
         "expect_status",
         ArgKind::Text,

@@ -144,10 +144,8 @@ impl ToolCall {
         if let Some(selector) = spec.selector_of(key) {
             return template::fill_selector_field(&self.args, selector.prefix, key, variables);
         }
-        if let Some(escape) = spec.arg(key).and_then(|arg| arg.escape) {
-            let escape =
-                |before: &str, value: &serde_json::Value| escape(&self.args, before, value);
-            return template::fill_escaping(text, variables, &escape);
+        if let Some(escape_for) = spec.arg(key).and_then(|arg| arg.escape_for) {
+            return template::fill_escaping(text, variables, escape_for(&self.args));
         }
         if let Some(arg) = spec.arg(key).filter(|arg| arg.kind.is_json()) {
             return json::fill(arg, text, variables);

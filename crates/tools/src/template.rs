@@ -195,7 +195,7 @@ pub(crate) fn fill_address(text: &str, variables: &Variables) -> Result<String, 
 pub(crate) fn fill_escaping(
     text: &str,
     variables: &Variables,
-    escape: Escape<'_>,
+    escape: Escape,
 ) -> Result<String, FillError> {
     match sole_value(text, variables)? {
         Some(whole) => Ok(as_text(whole).into_owned()),
@@ -223,20 +223,21 @@ pub(crate) fn script_values(script: &str, variables: &Variables) -> Result<Args,
     Ok(values.into_iter().collect())
 }
 
-/// From the text before a placeholder and its value, to that value as data.
-type Escape<'e> = &'e dyn Fn(&str, &Value) -> Result<String, &'static str>;
+/// From the text before a placeholder and its value, to that value as data, or to why it cannot
+/// stand there.
+pub type Escape = fn(&str, &Value) -> Result<String, &'static str>;
 
 /// What kind of text values are filled into.
 #[derive(Clone, Copy)]
-enum Syntax<'e> {
+enum Syntax {
     Plain,
     Regex,
     Link,
     Address,
-    Other(Escape<'e>),
+    Other(Escape),
 }
 
-impl Syntax<'_> {
+impl Syntax {
     /// `value` as it stays data after the text `before` its placeholder.
     fn escape<'v>(self, value: Cow<'v, str>, before: &str) -> Cow<'v, str> {
         const RESERVED: &AsciiSet =
@@ -278,7 +279,7 @@ impl Syntax<'_> {
 struct Filler<'v> {
     variables: &'v Variables,
     keeps_unknown: bool,
-    syntax: Syntax<'v>,
+    syntax: Syntax,
 }
 
 impl<'v> Filler<'v> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use tapline_device::Selector;
 
 use crate::Args;
+use crate::template::Escape;
 
 /// One argument.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -38,12 +39,8 @@ pub struct ArgSpec {
     #[serde(skip)]
     pub(crate) holds_selectors: bool,
     #[serde(skip)]
-    pub(crate) escape: Option<Escape>,
+    pub(crate) escape_for: Option<fn(&Args) -> Escape>,
 }
-
-/// From a call's arguments as they are written, the text before a placeholder and its value, to
-/// that value as data, or to why it cannot stand there.
-type Escape = fn(&Args, &str, &serde_json::Value) -> Result<String, &'static str>;
 
 impl ArgSpec {
     /// An optional argument with no default.
@@ -59,7 +56,7 @@ impl ArgSpec {
             checks_blank: false,
             keeps_spaces: false,
             holds_selectors: false,
-            escape: None,
+            escape_for: None,
         }
     }
 
@@ -81,12 +78,11 @@ impl ArgSpec {
         Self { role, ..self }
     }
 
-    /// Has each value that is filled into it pass `escape`, which is first given the call's
-    /// arguments as they are written and the text before the placeholder. Its error says why the
-    /// value cannot stand there. A value that is the whole argument stays as it is.
+    /// Escapes each value that is filled into it, in the way that `escape_for` chooses from the
+    /// call's arguments as they are written. A value that is the whole argument stays as it is.
     #[must_use]
-    pub const fn escaping(self, escape: Escape) -> Self {
-        Self { escape: Some(escape), ..self }
+    pub const fn escaping(self, escape_for: fn(&Args) -> Escape) -> Self {
+        Self { escape_for: Some(escape_for), ..self }
     }
 
     /// Says that TouchPilot lacks it, though it has the tool.
