@@ -99,20 +99,32 @@ fn has_quoted_number(written: &str) -> bool {
 }
 
 /// Two stray quotes make one cell of all between them. Then the record's first line and a later one
-/// each have a whole row's cells, with a number or a ditto mark in the same column.
+/// each have a whole row's cells. These are of the same kinds up to the quote, and have an amount or
+/// a ditto mark in the same column.
 fn has_row_inside(written: &str, delimiter: char, width: usize) -> bool {
     let Some((first, rest)) = written.trim_matches('\n').split_once('\n') else { return false };
+    // A space after the delimiter is more likely a part of an address.
+    let is_spaced = |line: &str| line.split(delimiter).skip(1).any(|cell| cell.starts_with(' '));
+    let is_first_spaced = is_spaced(first);
     let first: Vec<_> = first.split(delimiter).collect();
-    // After a comma and a space, a number is more likely a part of an address.
-    let is_amount = |cell: &str| !cell.starts_with(' ') && is_number(cell);
+    let are_of_a_kind = |(one, other): (&str, &str)| decimals(one) == decimals(other);
     let are_alike = |(one, other): (&str, &str)| {
-        is_amount(one) && is_amount(other) || one == "\"" && other == "\""
+        decimals(one).is_some() && are_of_a_kind((one, other)) || one == "\"" && other == "\""
     };
     let is_row = |line: &str| {
-        let cells = line.split(delimiter);
-        cells.clone().count() == first.len() && first.iter().copied().zip(cells).any(are_alike)
+        let pairs = || first.iter().copied().zip(line.split(delimiter));
+        line.split(delimiter).count() == first.len()
+            && (is_first_spaced || !is_spaced(line))
+            && pairs().take_while(|(cell, _)| !cell.starts_with('"')).all(are_of_a_kind)
+            && pairs().any(are_alike)
     };
     first.len() >= width.max(2) && rest.lines().any(is_row)
+}
+
+/// How many decimals `cell` has, if it is an amount. After a space, a number may be a house's.
+fn decimals(cell: &str) -> Option<usize> {
+    let is_amount = !cell.starts_with(' ') && is_number(cell);
+    is_amount.then(|| cell.rsplit_once(['.', ',']).map_or(0, |(_, digits)| digits.len()))
 }
 
 fn spaced_comma(record: &StringRecord) -> Option<u16> {

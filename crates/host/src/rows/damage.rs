@@ -170,7 +170,7 @@ fn without_sign_or_currency(cell: &str) -> &str {
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
-    without_sign_or_currency(cell).replace(',', "").parse::<f64>().is_ok()
+    without_sign_or_currency(cell).replace(',', "").parse().is_ok_and(f64::is_finite)
 }
 
 fn is_thousands(left: &str, right: &str) -> bool {

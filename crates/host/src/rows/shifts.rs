@@ -23,9 +23,10 @@ impl Contents {
         cell.is_empty() || if is_number(cell) { self.has_numbers } else { self.has_texts }
     }
 
-    /// A text is no surprise in a column that is blank elsewhere, as that of remarks often is.
+    /// Only a number among texts is a surprise. A column of numbers may well have `INV-1002`, and
+    /// one that is blank elsewhere may have anything.
     fn is_surprised_by(self, cell: &str) -> bool {
-        !self.has_like(cell) && (self.has_numbers || is_number(cell))
+        is_number(cell) && self.has_texts && !self.has_numbers
     }
 }
 

@@ -13,6 +13,8 @@ const LABELS: [&str; 6] = ["total", "totals", "subtotal", "sum", "summe", "gesam
 const QUALIFIERS: [&str; 2] = ["grand", "sub"];
 /// The share of a total that rounding may explain. Without a bound, 3 would be the sum of 1 and 1.
 const MAX_ROUNDING: f64 = 0.05;
+/// The share by which an exact sum may be off in floating point.
+const MAX_FLOAT_ERROR: f64 = 1e-11;
 
 /// The rows that are totals, by number, each with the side on which its terms are.
 pub(super) struct Totals(HashMap<u32, Side>);
@@ -27,7 +29,9 @@ enum Side {
 enum Label {
     /// The row's first text is a label and no more, such as `Grand total`.
     Alone,
-    /// A label is among its words, as in `Total for March`, but also in `Total Energies`.
+    /// Its first text says what it is the total of, as `May total` and `Total for May` do.
+    Qualified,
+    /// A label is among its words, as in `Total due`, but also in `Total Energies` or `lump sum`.
     Mentioned,
 }
 
@@ -66,21 +70,26 @@ impl Totals {
         let [mut all, mut items, mut group] = <[Sums; 3]>::default();
         for &(line, label) in lines {
             let amounts = amounts_in(line, mark);
+            let is_last = side == Side::Above && Some(line.number) == last;
             let is_total_of = |sums: &Sums| {
-                let mut terms = amounts.iter().map(|it| (it.column, sums.terms_of(it)));
+                let has_terms = |amount: &Amount, least: usize| {
+                    sums.terms_of(amount, MAX_FLOAT_ERROR) >= Some(least)
+                };
+                let sums_a_parameter = |least: usize| {
+                    let mut used = amounts.iter().filter(|it| rows.columns.is_parameter(it.column));
+                    used.any(|it| has_terms(it, least))
+                };
                 match label {
-                    None => false,
-                    // A total is expected here, so any sum will do.
-                    _ if side == Side::Above && Some(line.number) == last => {
-                        terms.any(|(_, count)| count.is_some())
+                    // A total is expected here, so any label and any sum will do.
+                    Some(_) if is_last => {
+                        amounts.iter().any(|it| sums.terms_of(it, MAX_ROUNDING).is_some())
                     }
-                    Some(Label::Mentioned) => terms.any(|(column, count)| {
-                        count >= Some(2) && rows.columns.is_parameter(column)
-                    }),
+                    None | Some(Label::Mentioned) => false,
+                    Some(Label::Qualified) => sums_a_parameter(2),
                     // Neighbours often share one number, so a total of one row must repeat all.
                     Some(Label::Alone) => {
-                        terms.clone().any(|(_, count)| count >= Some(2))
-                            || !amounts.is_empty() && terms.all(|(_, count)| count >= Some(1))
+                        sums_a_parameter(2)
+                            || sums_a_parameter(1) && amounts.iter().all(|it| has_terms(it, 1))
                     }
                 }
             };
@@ -119,6 +128,10 @@ fn label_of(line: &Line) -> Option<Label> {
         texts.flatten().any(|word| is_label(&word)).then_some(Label::Mentioned)
     } else if first.iter().all(|word| is_label(word) || QUALIFIERS.contains(&word.as_str())) {
         Some(Label::Alone)
+    } else if first.last().is_some_and(|word| word.contains("total") && is_label(word))
+        || matches!(&first[..], [label, next, ..] if is_label(label) && next == "for")
+    {
+        Some(Label::Qualified)
     } else {
         Some(Label::Mentioned)
     }
@@ -169,10 +182,10 @@ impl Sums {
         }
     }
 
-    /// How many terms `total` has, if it is the sum of its column.
-    fn terms_of(&self, total: &Amount) -> Option<usize> {
+    /// How many terms `total` has, if it is the sum of its column, give or take that `share` of it.
+    fn terms_of(&self, total: &Amount, share: f64) -> Option<usize> {
         let sum = self.0.get(total.column)?;
-        let allowed = (sum.rounding + total.rounding).min(total.value.abs() * MAX_ROUNDING);
+        let allowed = (sum.rounding + total.rounding).min(total.value.abs() * share);
         (total.value != 0.0 && (total.value - sum.value).abs() <= allowed).then_some(sum.terms)
     }
 }
