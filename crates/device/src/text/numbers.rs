@@ -90,7 +90,7 @@ fn mark_before(text: &str, at: usize, mark: char) -> Option<usize> {
 }
 
 /// Finds the sign of `-$42`, `- USD 42`, `(42.00)` and `42.00-`. "Rent - $42", "- 42 items",
-/// "Inbox (42)" and "9.00- 17.00" have none.
+/// "Inbox (42)", "Pay (Rs. 42)" and "9.00- 17.00" have none.
 fn minus_of(
     text: &str,
     digits: Range<usize>,
@@ -116,7 +116,10 @@ fn minus_of(
         return Some(lead.len());
     }
     if is_amount && after.starts_with(')') {
-        return before.strip_suffix('(').map(str::len);
+        let lead = before.strip_suffix('(')?;
+        let has_word = text[before.len()..text.len() - after.len()].contains(char::is_alphabetic);
+        let is_whole_label = lead.is_empty() && after == ")";
+        return (is_whole_label || !has_word).then_some(lead.len());
     }
     let rest = after.strip_prefix('-')?;
     let goes_on = rest.starts_with(char::is_alphabetic)
