@@ -71,6 +71,7 @@ pub use self::request::Request;
 pub use self::submission::{Earlier, RowJob, Submission};
 use self::worker::Worker;
 use crate::jobs::changed_parameters;
+use crate::rows::plain;
 use crate::saved::saved_names;
 use crate::{Host, HostError};
 
@@ -123,16 +124,23 @@ impl Shared {
     /// as paid that never was.
     fn other_values(&self, index: usize, booked: &BookedRow) -> Option<String> {
         let row = self.request.rows.as_ref()?.get(index)?;
-        if row.named_cells() == booked.cells {
+        let present = row.named_cells();
+        if present == booked.cells {
             return None;
         }
         let ran_with = &booked.run.variables;
         let mut given = self.request.variables.clone();
         given.extend(row.variables());
         let changed = changed_parameters(&self.request.plan.workflow, ran_with, &given);
-        let value = |name: &str| ran_with.get(name).map(as_text).unwrap_or_default().into_owned();
-        let cells: Vec<_> =
-            changed.into_iter().map(|name| (name.to_owned(), value(name))).collect();
+        // A step may have saved over a parameter, so only its own cell shows an edit.
+        let former_value = |name: &str| {
+            let column = plain(name);
+            let [then, now] = [&booked.cells, &present]
+                .map(|cells| cells.iter().find(|it| it.0 == column).map(|it| it.1.clone()));
+            let variable = || ran_with.get(name).map(as_text).unwrap_or_default().into_owned();
+            (then != now).then(|| (name.to_owned(), then.unwrap_or_else(variable)))
+        };
+        let cells: Vec<_> = changed.into_iter().filter_map(former_value).collect();
         (!cells.is_empty()).then(|| format!("edited since it ran with {}", in_words(&cells)))
     }
 

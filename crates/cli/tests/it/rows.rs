@@ -289,6 +289,10 @@ fn a_row_that_a_restored_store_has_lost_is_not_paid_again() {
 #[test]
 fn the_results_say_what_an_edited_row_ran_with() {
     let desk = guarded_desk();
+    let mut workflow: serde_json::Value = serde_json::from_str(&read(&desk, "pay.json")).unwrap();
+    let saves_over = json!({ "id": "over", "kind": "script", "code": "'x'", "save_as": "payee" });
+    workflow["steps"].as_array_mut().unwrap().push(saves_over);
+    desk.write("pay.json", workflow.to_string());
     let flags = "rows.csv --key id --out out.json";
     batch(&desk, 0, flags, "id,payee,amount,remark\n1,Water,42.00,a\n2,Gas,87.50,b\n");
     batch(&desk, 0, flags, "id,payee,amount,remark\n1,Water,24.00,a\n2,Gas,87.50,paid\n");
