@@ -153,9 +153,14 @@ fn answering(body: &'static str) -> (String, thread::JoinHandle<String>) {
 
 #[test]
 fn a_script_can_use_the_other_parts_of_a_reply_that_echoes_a_secret() {
-    for (status, value) in
-        [(0, "json(body).id"), (1, "json(body).who"), (1, "body.length"), (1, "body")]
-    {
+    for (status, value) in [
+        (0, "json(body).id"),
+        (0, "JSON.parse(body).id"),
+        (1, "JSON.parse(body).who"),
+        (1, "json(body).who"),
+        (1, "body.length"),
+        (1, "body"),
+    ] {
         let (url, _served) = answering(r#"{"id": 7, "who": "canary"}"#);
         let desk = desk_with("- runScript: call.js\n- assertTrue: ${output.seen === 7}");
         let code =

@@ -85,7 +85,7 @@ function run(vars, statements) {
         Object.defineProperty(this, "copiedText", { value, writable: true });
       },
     },
-    json: (/** @type {any} */ text) => maskedBodies.get(text)?.() ?? JSON.parse(text),
+    json: (/** @type {string} */ text) => JSON.parse(text),
     relativePoint: (/** @type {number} */ x, /** @type {number} */ y) =>
       `${Math.ceil(x * 100)}%,${Math.ceil(y * 100)}%`,
   });

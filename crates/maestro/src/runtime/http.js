@@ -18,19 +18,18 @@ function send(method, url, request) {
   return { ok, status: reply.status, body: bodyOf(reply), headers: reply.headers };
 }
 
-/** @type {WeakMap<object, () => unknown>} How to get the JSON of each body that is masked. */
-const maskedBodies = new WeakMap();
-
 /**
  * Reading a body in which a secret is masked fails the step. Such a body has a getter, and gets a
- * stand-in that puts the read off, so that `json()` can still give its other parts.
+ * stand-in that puts the read off, so that `JSON.parse` can still give its other parts.
  * @type {(reply: { body: string, json: unknown }) => string | object}
  */
 function bodyOf(reply) {
   const read = () => reply.body;
   if (!Object.getOwnPropertyDescriptor(reply, "body")?.get) return read();
   const standIn = new Proxy({}, { get: read, ownKeys: () => [read()] });
-  maskedBodies.set(standIn, () => reply.json ?? read());
+  const parse = JSON.parse;
+  JSON.parse = (/** @type {any} */ text, reviver) =>
+    text === standIn && !reviver ? (reply.json ?? read()) : parse(text, reviver);
   return standIn;
 }
 
