@@ -26,15 +26,18 @@ fn in_markup(value: &Value) -> String {
     entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity))
 }
 
-/// Inside quotes a value is a part of a string, and outside them it is one JSON value.
+/// Inside quotes a value is a part of a string, and outside them it is one JSON value, or the
+/// further digits of a number.
 fn in_json(before: &str, value: &Value) -> Result<String, &'static str> {
     let text = template::as_text(value).into_owned();
+    let is_digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let continues_number = is_digits && before.ends_with(|c: char| c.is_ascii_digit() || c == '.');
     if ends_inside_quotes(before) {
         let quoted = Value::from(text).to_string();
         Ok(quoted[1..quoted.len() - 1].to_owned())
     } else if !value.is_string() {
         Ok(value.to_string())
-    } else if serde_json::from_str::<Value>(&text).is_ok() {
+    } else if continues_number || serde_json::from_str::<Value>(&text).is_ok() {
         Ok(text)
     } else {
         Err(
@@ -96,11 +99,12 @@ mod tests {
                 (r#"{"a": "{it}"}"#, json!(r#"a "b""#), r#"{"a": "a \"b\""}"#),
                 (r#"["\"{it}\\", {it}]"#, json!(["a"]), r#"["\"[\"a\"]\\", ["a"]]"#),
                 ("[{it}]", json!("12.50"), "[12.50]"),
+                (r#"{"a": 12.{it}}"#, json!("00"), r#"{"a": 12.00}"#),
                 ("[{it}]", json!(null), "[null]"),
             ] {
                 assert_eq!(filled(body, headers, value).as_deref(), Ok(expected));
             }
-            for text in ["1,200", "Ann", "", r#"1], "admin": [true"#] {
+            for text in ["1,200", "00", "Ann", "", r#"1], "admin": [true"#] {
                 let why = filled(r#"{"sums": [{it}]}"#, headers, text.into()).unwrap_err();
                 assert!(why.starts_with("`{it}` is outside quotes"), "{why}");
             }
