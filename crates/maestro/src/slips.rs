@@ -18,7 +18,7 @@ pub(crate) fn in_unquoted(text: &str, place: Place, lines: &[Vec<char>]) -> Opti
         return None;
     };
     let is_words = !matches!(text, "true" | "false") && integer(text).is_none();
-    if is_words && matches!(without_indent(rest), ['#', next, ..] if !" \t#".contains(*next)) {
+    if is_words && matches!(without_indent(rest), ['#', next, ..] if next.is_ascii_digit()) {
         let help = "put the whole text in quotes, or a space after the `#`";
         return warn("the `#` after this text begins a comment", help);
     }

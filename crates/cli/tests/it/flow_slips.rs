@@ -102,11 +102,31 @@ fn what_has_no_effect_in_a_config_is_named() {
 fn a_tag_that_no_test_has_is_named() {
     let desk = Desk::new();
     desk.write("tests/a.yaml", "appId: org.example.lab\ntags: [draft]\n---\n- assertTrue: true");
-    desk.write("tests/config.yaml", "includeTags: [draft]\nexcludeTags: [Draft]");
+    desk.write(
+        "tests/config.yaml",
+        "includeTags: [draft]\nexcludeTags: [Draft, 'draft, wip', '-draft']",
+    );
     let said = desk.expect(0, "test tests -d sim --exclude-tags wip");
     said.mentions("`Draft` in `excludeTags` matches no test; the tags there are: draft")
-        .mentions("`wip` in `--exclude-tags` matches no test");
+        .mentions("`draft, wip` in `excludeTags`")
+        .mentions("`-draft` in `excludeTags`");
+    assert!(!said.stderr.contains("--exclude-tags"), "{}", said.stderr);
     assert!(!said.stderr.contains("includeTags"), "{}", said.stderr);
+}
+
+#[test]
+fn spaced_braces_in_a_request_are_no_slip() {
+    let desk = Desk::new();
+    for (body, is_slip) in [("query { user(id: 1) { name } }", false), ("Hi {Name}", true)] {
+        let args =
+            serde_json::json!({ "method": "POST", "url": "http://127.0.0.1/", "body": body });
+        let workflow = serde_json::json!({ "version": 1, "id": "ask", "title": "Ask",
+            "parameters": [{ "name": "name" }],
+            "steps": [{ "id": "ask", "tool": "http", "args": args }] });
+        desk.write("ask.json", workflow.to_string());
+        let said = desk.expect(0, "validate ask.json");
+        assert_eq!(said.transcript().contains("is no placeholder"), is_slip, "{body}");
+    }
 }
 
 #[test]

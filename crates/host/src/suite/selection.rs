@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use tapline_device::text::did_you_mean;
 use tapline_maestro::{CONFIG_NAMES, Config, Header, is_yaml};
 use tapline_schema::Document;
 
@@ -188,24 +189,38 @@ fn has_wanted_tags(candidate: &Candidate, request: &Request, config: &Config) ->
     (included.is_empty() || has_any(&included)) && !has_any(&excluded)
 }
 
-/// A remark for each tag that is asked for or excluded, and that no test has. It is no warning for
-/// `validate`, since a sound configuration may exclude drafts while there are none.
+/// A remark for each tag that is asked for, and that no test has. A sound run may exclude drafts
+/// while there are none, so an excluded tag gets one only if it is nearly a known one.
 fn unmatched_tags(request: &Request, workspaces: &[Workspace]) -> Vec<String> {
     let mut remarks = Vec::new();
-    let mut check = |source: &str, given: &[String], known: &BTreeSet<&str>| {
-        for tag in given.iter().filter(|tag| !known.contains(tag.as_str())) {
+    let mut check = |source: &str, tag: &str, known: &BTreeSet<&str>| {
+        if !known.contains(tag) {
             remarks.push(format!("`{tag}` in `{source}` matches no test; {}", tags_there(known)));
         }
     };
     let all = tags_of(workspaces.iter().flat_map(|it| &it.candidates));
-    check("--include-tags", &request.include_tags, &all);
-    check("--exclude-tags", &request.exclude_tags, &all);
+    for tag in &request.include_tags {
+        check("--include-tags", tag, &all);
+    }
+    for tag in request.exclude_tags.iter().filter(|tag| is_near(tag, &all)) {
+        check("--exclude-tags", tag, &all);
+    }
     for Workspace { config, candidates, .. } in workspaces {
         let own = tags_of(candidates);
-        check("includeTags", &config.include_tags, &own);
-        check("excludeTags", &config.exclude_tags, &own);
+        for tag in &config.include_tags {
+            check("includeTags", tag, &own);
+        }
+        for tag in config.exclude_tags.iter().filter(|tag| is_near(tag, &own)) {
+            check("excludeTags", tag, &own);
+        }
     }
     remarks
+}
+
+/// Whether `tag` nearly spells a `known` one, or lists one, as `draft, wip` does.
+fn is_near(tag: &str, known: &BTreeSet<&str>) -> bool {
+    did_you_mean(tag, known.iter().copied()).is_some()
+        || tag.split([',', ' ']).any(|part| known.contains(part))
 }
 
 fn tags_of<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> BTreeSet<&'a str> {

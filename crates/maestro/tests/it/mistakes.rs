@@ -127,6 +127,9 @@ fn text_that_only_looks_like_a_slip_gets_none() {
 - inputText: Order#1 # a comment
 - eraseText: 3 #digits
 - back #home
+- tapOn: Login #tap it
+- tapOn:
+    id: submit #TODO
 - assertVisible: '“Quoted”'
 - assertVisible: 'id:5'
 - assertVisible: '#add'

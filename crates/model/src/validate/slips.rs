@@ -14,7 +14,7 @@ pub(crate) fn slips(definition: &Definition) -> Vec<Problem> {
     let in_conditions = definition.conditions().flat_map(|(at, step_id, condition)| {
         let mut found = names.in_condition(&at, &condition.kind, &condition.params);
         for text in condition.texts() {
-            found.extend(names.in_braces(&at, text, false));
+            found.extend(names.in_braces(&at, text, None));
         }
         found.into_iter().map(move |problem| problem.in_step(step_id.unwrap_or_default()))
     });
@@ -46,23 +46,29 @@ impl<'a> Names<'a> {
     }
 
     fn in_texts(&self, at: &JsonPath, step: &Step) -> Vec<Problem> {
-        let is_shell = step.tool_call().is_some_and(|call| call.tool == "shell");
+        let tool = step.tool_call().map(|call| call.tool.as_str());
         let found = step.texts_with_keys().into_iter().flat_map(|(keys, text)| {
             let path = keys.iter().fold(at.clone(), |path, key| path.key(key));
-            self.in_braces(&path, text, is_shell)
+            self.in_braces(&path, text, tool)
         });
         found.map(|problem| problem.in_step(&step.id)).collect()
     }
 
     /// A warning for the first braces in `text` that just miss a variable, as `{ Total }` does.
-    fn in_braces(&self, at: &JsonPath, text: &str, is_shell: bool) -> Option<Problem> {
+    fn in_braces(&self, at: &JsonPath, text: &str, tool: Option<&str>) -> Option<Problem> {
         let pieces = text.split('{');
-        pieces.clone().zip(pieces.skip(1)).find_map(|(before, after)| {
-            // `\p{L}` belongs to a regular expression, and `${HOME}` to the shell.
+        pieces.clone().zip(pieces.skip(1)).enumerate().find_map(|(index, (before, after))| {
+            let (inside, _) = after.split_once('}')?;
+            // `\p{L}` belongs to a regular expression, `{{ name }}` to another's template,
+            // `${HOME}` to the shell, and `{ name }` in a request to GraphQL.
             let is_foreign = before.ends_with(r"\p")
                 || before.ends_with(r"\P")
-                || is_shell && before.ends_with('$');
-            let (inside, _) = after.split_once('}').filter(|_| !is_foreign)?;
+                || index > 0 && before.is_empty()
+                || tool == Some("shell") && before.ends_with('$')
+                || tool == Some("http") && inside.contains(char::is_whitespace);
+            if is_foreign {
+                return None;
+            }
             let (name, fields) = inside.split_at(inside.find('.').unwrap_or(inside.len()));
             let meant = self.by_letters.get(&letters(name)).filter(|_| !template::is_name(name))?;
             let message = format!("`{{{inside}}}` is no placeholder, so it stays as it is written");

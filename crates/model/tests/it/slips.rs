@@ -53,4 +53,5 @@ fn braces_that_just_miss_a_variable_are_named() {
 
     assert_eq!(typing(r#"{user_name} {Other} {} {"user_name": 1}"#), [""; 0]);
     assert_eq!(warnings(Step::tool("run", "shell", [("command", "echo ${USER_NAME}")])), [""; 0]);
+    assert_eq!(typing("Hi {{ user_name }}"), [""; 0]);
 }
