@@ -115,6 +115,8 @@ def live_updates_move_no_button_and_keep_what_is_typed(desk: Desk) -> None:
     paid = [desk.payments(f"sim:{name}") for name in "abcd"]
     assert paid == [[], ["Internet 29.99"], ["Electricity 87.50"], []]
     expect(page).to_have_title("(1) Inbox · Tapline Studio")
+    # The title has a request of its own, so it can be ahead of the cards.
+    expect(page.locator("article.settled")).to_have_count(3)
     page.get_by_role("button", name="Clear settled").click()
     expect(page.locator("article")).to_have_count(1)
 
